@@ -1,6 +1,10 @@
 import Foundation
 
-/// Writes to standard error.
+#if canImport(os)
+import os
+#endif
+
+/// Writes messages for a developer to read.
 package enum Log {
     private static let isDebugging: Bool = ProcessInfo.processInfo.environment["VARVE_DEBUG"] == "1"
 
@@ -9,7 +13,16 @@ package enum Log {
         if isDebugging { warn(message()) }
     }
 
-    /// Reports a failure that has no caller to be thrown to.
+    /// Writes where the system keeps an app's messages. Apple's systems drop the standard error of a shipped app.
+    package static func record(_ message: String) {
+        #if canImport(os)
+        Logger(subsystem: "Varve", category: "Problems").error("\(message, privacy: .public)")
+        #else
+        warn(message)
+        #endif
+    }
+
+    /// Writes to standard error.
     package static func warn(_ message: String) {
         try? FileHandle.standardError.write(contentsOf: Data("varve: \(message)\n".utf8))
     }

@@ -53,6 +53,12 @@ public struct ModelConfiguration: Sendable {
     public var allowsMigration: Bool = true
     /// Called as a migration goes on, on the thread that opens the container.
     public var onMigrationProgress: (@Sendable (MigrationProgress) -> Void)?
+    /// Told of what no call can throw, such as a failed autosave or what an import could not carry exactly.
+    ///
+    /// It is called on whichever thread met the problem, perhaps in the middle of a save. So it should return soon, and
+    /// not use the store. Without it, problems go to the system's log on Apple's platforms, and elsewhere to standard
+    /// error. <doc:Durability> lists them.
+    public var onProblem: (@Sendable (VarveError) -> Void)?
     /// How many bytes of the file to keep in memory. The default is 32 MiB.
     public var cacheSize: Int = Store.Options().cacheSize
     /// How many seconds to wait for another writer that makes no progress, before throwing `.busy`. The default is 30.

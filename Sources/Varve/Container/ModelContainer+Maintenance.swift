@@ -59,23 +59,29 @@ extension ModelContainer {
 
     /// Deletes every record, and rewrites the files so that none of the data is left in them. The schema stays.
     public func erase() throws {
+        for (bound, configuration) in zip(core.stores, configurations) { try erase(bound, of: configuration) }
+    }
+
+    /// The same as ``erase()``, but a failure goes to ``ModelConfiguration/onProblem``.
+    public func deleteAllData() {
         for (bound, configuration) in zip(core.stores, configurations) {
-            try configuration.requireSaving()
-            _ = try bound.session.write { try $0.removeAllRecords() }
-            StoreWatcher.announceSave(to: bound.identifier)
-            do {
-                try bound.store?.compact()
-            } catch let error as VarveError {
-                throw VarveError(
-                    error.code,
-                    "The records are deleted, but their bytes stay in the file until compact() succeeds. \(error)")
+            do { try erase(bound, of: configuration) } catch {
+                return configuration.report("deleteAllData() failed.", causedBy: error)
             }
         }
     }
 
-    /// The same as ``erase()``, but a failure is only written to standard error.
-    public func deleteAllData() {
-        do { try erase() } catch { Log.warn("deleteAllData() failed. \(error)") }
+    private func erase(_ bound: BoundStore, of configuration: ModelConfiguration) throws {
+        try configuration.requireSaving()
+        _ = try bound.session.write { try $0.removeAllRecords() }
+        StoreWatcher.announceSave(to: bound.identifier)
+        do {
+            try bound.store?.compact()
+        } catch let error as VarveError {
+            throw VarveError(
+                error.code,
+                "The records are deleted, but their bytes stay in the file until compact() succeeds. \(error)")
+        }
     }
 
     private func files() throws -> [Store] {

@@ -40,9 +40,10 @@ struct StoreOpener {
             }
             return opened
         } catch {
-            for store in opened.compactMap({ $0.report == nil ? nil : $0.store.store }) {
+            for ((bound, report), configuration) in zip(opened, configurations) {
+                guard report != nil, let store = bound.store else { continue }
                 do { try Rollback.run(on: store, discardingLaterSaves: false) } catch {
-                    Log.warn("\(store.path) stays migrated, although a later store failed. \(error)")
+                    configuration.report("\(store.path) stays migrated, although a later store failed.", causedBy: error)
                 }
             }
             throw error

@@ -24,7 +24,7 @@ final class MainContextAutomation {
         Task { @MainActor in
             isSaveScheduled.store(false, ordering: .relaxed)
             guard context.autosaveEnabled, context.hasChanges else { return }
-            do { try context.save() } catch { Log.warn("Autosave failed, and the changes are still pending. \(error)") }
+            do { try context.save() } catch { context.reportFailedAutosave(error) }
         }
     }
 
