@@ -6,7 +6,7 @@ extension Store {
         -> Store
     {
         var options: Options = options
-        options.warn = Log.warn
+        options.onProblem = options.onProblem ?? { Log.warn($0.description) }
         options.rewriter = { snapshot in
             let entities: [Entity] = try RecordView(snapshot)?.catalog.entities ?? []
             return { tree in entities.first { TreeID.rows($0.id) == tree }.flatMap(droppingRemovedFields) }

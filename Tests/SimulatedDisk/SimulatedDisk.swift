@@ -171,7 +171,7 @@ package final class SimulatedDisk: Disk, @unchecked Sendable {  // Its hooks are
             try after(.read) { try file.read(into: buffer, at: offset) }
         }
         func startWriteBack(of range: Range<FileOffset>) {}
-        func copyPermissions(from path: String) throws { try after(.permissions) {} }
+        func copyAttributes(from path: String, for succession: Succession) throws { try after(.permissions) {} }
         func tryLock(_ slot: Int64) throws -> Bool { try after(.lock) { try file.tryLock(slot) } }
         func unlock(_ slots: Range<Int64>) { file.unlock(slots) }
         func lockedSlot(in slots: Range<Int64>) throws -> Int64? { try after(.lock) { try file.lockedSlot(in: slots) } }

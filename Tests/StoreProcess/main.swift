@@ -1,4 +1,5 @@
-// A process for tests to run, starve and kill: `StoreProcess write|compact|fill|open PATH [TREE] [COUNT]`.
+// A process for tests to run, starve and kill:
+// `StoreProcess write|compact|compactAsNobody|fill|open PATH [TREE] [COUNT]`.
 import Foundation
 import VarveStorage
 
@@ -10,6 +11,13 @@ if arguments[1] == "open" {
     // Permissions do not apply to root.
     if geteuid() == 0 { setuid(65534) }
     do { _ = try Store.open(path: arguments[2]) } catch let error as VarveError { print(error.code) }
+    exit(0)
+}
+if arguments[1] == "compactAsNobody" {
+    setgid(65534)
+    setuid(65534)
+    try Store.open(path: arguments[2]).compact()
+    print("compacted")
     exit(0)
 }
 let store = try Store.open(path: arguments[2], options: options)

@@ -76,8 +76,10 @@ extension Store {
                 _ = try self.compact(isAutomatic: true, timeout: min(site.busyTimeout, 2))
             } catch {
                 schedule.backOff(after: head)
-                let isGone: Bool = (error as? VarveError)?.code == .notAStore
-                if !isGone { site.warn?("Could not compact \(path), so it keeps growing. \(error)") }
+                let code: VarveError.Code = (error as? VarveError)?.code ?? .ioFailure
+                // A store that has been removed needs no compaction.
+                if code == .notAStore { return }
+                site.problems.report(VarveError(code, "Could not compact \(path), so it keeps growing. \(error)"))
             }
         }
         if urgency == .now || site.tuning.compaction == .inline { compact() } else { schedule.runInBackground(compact) }

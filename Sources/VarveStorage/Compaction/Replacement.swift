@@ -13,6 +13,7 @@ final class Replacement {
     private let disk: any Disk
     private let destination: String
     private let appender: Appender
+    private let succession: Succession
     private var isPublished: Bool = false
 
     private static func temporaryPath(for destination: String) -> String { destination + ".compacting" }
@@ -51,8 +52,14 @@ final class Replacement {
         file = StoreFile(lock.file, header: header, site: site, isPublished: false)
         appender = Appender(newFile: file)
         nodes = NodeWriter(appender)
+        succession = path == site.path ? .replacement : .backup
         // Whoever may write the store can then clear this file away, should its maker die.
-        if path == site.path { try? lock.file.copyPermissions(from: path) }
+        if succession == .replacement { try? takeAttributes() }
+    }
+
+    private func takeAttributes() throws {
+        guard type(of: disk) == type(of: site.disk) else { return }
+        try file.disk.copyAttributes(from: site.path, for: succession)
     }
 
     func close() {
@@ -69,7 +76,7 @@ final class Replacement {
     /// Syncs what there is so far, so that little is left to sync under the store's write lock.
     func syncEarly() throws { try appender.sync(for: .replacement) }
 
-    /// Completes the file with `roots` as its one commit, and renames it. It gets the store's mode and owner.
+    /// Completes the file with `roots` as its one commit, and renames it. It gets the store's attributes.
     func publish(_ roots: Roots, number: UInt64, replacing: Bool) throws {
         var roots: Roots = roots
         try nodes.write(&roots)
@@ -85,7 +92,7 @@ final class Replacement {
         try appender.flush()
         let bytes: ByteWriter = header.encoded()
         try file.write(bytes.span, at: 0)
-        if type(of: disk) == type(of: site.disk) { try file.disk.copyPermissions(from: site.path) }
+        try takeAttributes()
         try file.sync(for: .replacement)
         guard try disk.rename(Self.temporaryPath(for: destination), to: destination, replacing: replacing) else {
             throw VarveError.exists(destination)

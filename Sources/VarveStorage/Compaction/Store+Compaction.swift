@@ -30,6 +30,7 @@ extension Store {
     /// Returns false if it gave way to a migration, or if the store was replaced meanwhile.
     func compact(isAutomatic: Bool, timeout: TimeInterval) throws -> Bool {
         try WriteLock.refuseReentry(to: tracker.last.file.disk.identity, at: path)
+        defer { site.problems.reportHeld() }
         let identifier: UUID = try tracker.current().file.header.identifier
         let replacement: Replacement = try Replacement(
             for: site.path, site: site, identifier: identifier, timeout: timeout)

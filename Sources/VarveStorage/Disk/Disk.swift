@@ -32,8 +32,9 @@ package protocol DiskFile: AnyObject, Sendable {
     func sync(for purpose: SyncPurpose) throws
     /// A hint that `range` will be synced soon.
     func startWriteBack(of range: Range<FileOffset>)
-    /// Takes over the mode of the file at `path` and, where that is allowed, its owner.
-    func copyPermissions(from path: String) throws
+    /// Takes over the mode, access control list, extended attributes and protection class of the file at `path` and,
+    /// where that is allowed, its owner and group.
+    func copyAttributes(from path: String, for succession: Succession) throws
 
     /// Takes an advisory lock on one numbered slot, unless another opening holds it.
     func tryLock(_ slot: Int64) throws -> Bool

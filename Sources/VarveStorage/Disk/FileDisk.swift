@@ -13,7 +13,7 @@ import Musl
 #error("Varve needs a 64-bit platform. For watchOS, build for arm64 and not for arm64_32.")
 #endif
 
-/// The operating system's file system. Every platform call of the engine is in this file.
+/// The operating system's file system. Every platform call of the engine is in this folder.
 package struct FileDisk: Disk {
     package init() {}
 
@@ -159,14 +159,12 @@ private final class SystemFile: DiskFile {
         #endif
     }
 
-    func copyPermissions(from model: String) throws {
-        var facts: stat = stat()
-        guard stat(model, &facts) == 0 else { throw failure(to: "examine", model) }
-        // Only root may give a file away, but any member of its group may keep the group.
-        if fchown(descriptor, facts.st_uid, facts.st_gid) != 0 { _ = fchown(descriptor, uid_t.max, facts.st_gid) }
-        guard fchmod(descriptor, facts.st_mode & 0o777) == 0 || errno == EPERM || errno == ENOTSUP else {
-            throw failure(to: "set the permissions of", path)
-        }
+    func copyAttributes(from modelPath: String, for succession: Succession) throws {
+        let model: Int32 = openDescriptor(modelPath, O_RDONLY | O_NONBLOCK, 0)
+        guard model >= 0 else { throw failure(to: "examine", modelPath) }
+        defer { close(model) }
+        try FileAttributes(descriptor: descriptor, path: path)
+            .take(from: FileAttributes(descriptor: model, path: modelPath), for: succession)
     }
 
     func tryLock(_ slot: Int64) throws -> Bool {
@@ -272,7 +270,7 @@ private func notAFile(_ path: String) -> VarveError {
 }
 
 /// The error for the system call that just failed.
-private func failure(to action: StaticString, _ path: String) -> VarveError {
+func failure(to action: StaticString, _ path: String) -> VarveError {
     VarveError(errno: errno, action: action, path: path)
 }
 

@@ -88,7 +88,7 @@ private final class MemoryFile: DiskFile {
     func truncate(to length: Int) { contents.bytes.withLock { $0.count = length } }
     func sync(for purpose: SyncPurpose) {}
     func startWriteBack(of range: Range<FileOffset>) {}
-    func copyPermissions(from path: String) {}
+    func copyAttributes(from path: String, for succession: Succession) {}
 
     func tryLock(_ slot: Int64) -> Bool {
         let owner: ObjectIdentifier = ObjectIdentifier(self)

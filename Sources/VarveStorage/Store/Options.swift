@@ -31,8 +31,9 @@ extension Store {
         package var identifier: UUID?
         /// Called before each write to a new file. A throw ends the compaction or backup, and removes that file.
         package var checkCancellation: (@Sendable () throws -> Void)?
-        /// Told what no caller is: that a torn tail was cut off, or that an automatic compaction failed.
-        package var warn: (@Sendable (String) -> Void)?
+        /// Told what no call can throw, on the thread that met it: that a torn tail was cut off, as `.corrupt`, or that
+        /// an automatic compaction failed, under the code of the cause.
+        package var onProblem: (@Sendable (VarveError) -> Void)?
 
         package init(
             durability: Durability = .full, cacheSize: Int = 32 << 20, busyTimeout: TimeInterval = 30,

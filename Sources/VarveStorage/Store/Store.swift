@@ -60,6 +60,7 @@ package final class Store: Sendable {
             throw VarveError(
                 .limitExceeded, "The tag of a transaction on \(path) is longer than \(Limits.tagLength) bytes.")
         }
+        defer { site.problems.reportHeld() }
         let (result, head): (Result, Head?) = try tracker.withLock(whileWaiting: whileWaiting) { base, lock in
             try requireWritable()
             return try Transaction(base: base, lock: lock, tag: tag, durability: options.durability).run(body)

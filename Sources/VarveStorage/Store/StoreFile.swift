@@ -8,7 +8,7 @@ struct Site: Sendable {
     let tuning: Tuning
     let busyTimeout: TimeInterval
     let checkCancellation: (@Sendable () throws -> Void)?
-    let warn: (@Sendable (String) -> Void)?
+    let problems: ProblemReporter
     let cache: NodeCache
     let counters: Counters = Counters()
 
@@ -20,7 +20,7 @@ struct Site: Sendable {
         self.tuning = tuning
         busyTimeout = options.busyTimeout
         checkCancellation = options.checkCancellation
-        warn = options.warn
+        problems = ProblemReporter(to: options.onProblem)
         cache = NodeCache(capacity: options.cacheSize)
     }
 }
@@ -198,9 +198,10 @@ final class StoreFile: Sendable {
         guard !head.tail.isClean, head.tail.length > offset else { return }
         try cut(at: offset, after: head.tip)
         site.counters.tornBytesCut.add(head.tail.length - offset, ordering: .relaxed)
-        site.warn?(
+        let description: String =
             "Cut \(head.tail.length - offset) bytes off \(path) at offset \(offset). "
-                + "They were an unfinished save or, if nothing has crashed, damaged last saves.")
+            + "They were an unfinished save or, if nothing has crashed, damaged last saves."
+        site.problems.hold(VarveError(.corrupt, description))
     }
 
     /// Once for each file: whoever gave it its name may have died before syncing that, or while replacing it.

@@ -80,7 +80,7 @@ import VarveStorage
 
     @Test func aFailedCompactionIsReportedAndNotTriedAtEverySave() throws {
         let (disk, warnings) = (SimulatedDisk(), Warnings())
-        let store = try Store.open(path: "s", on: disk, options: automatic.with { $0.warn = warnings.add })
+        let store = try Store.open(path: "s", on: disk, options: automatic.with { $0.onProblem = warnings.add })
         var tries = 0
         disk.beforeCall = { call in
             guard call == .create else { return }
@@ -88,7 +88,8 @@ import VarveStorage
             throw VarveError(.permissionDenied, "The folder is read-only.")
         }
         for round in 0..<500 { try store.set(1, [UInt8(round % 256)]) }
-        #expect((1..<25).contains(tries) && warnings.all.count == tries)
+        #expect((1..<25).contains(tries))
+        #expect(warnings.all.map(\.code) == Array(repeating: .permissionDenied, count: tries))
     }
 
     @Test(arguments: ["compact", "save", "backup"]) func aTemporaryNameOfAFinishedBackupNeverHarmsIt(next: String)

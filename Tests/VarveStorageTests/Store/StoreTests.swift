@@ -147,10 +147,19 @@ import VarveStorage
         let (disk, warnings) = (MemoryDisk(), Warnings())
         try Store.open(path: "s", on: disk).set(1, [1])
         disk["s"]?.append(1)
-        let store = try Store.open(path: "s", on: disk, options: Store.Options().with { $0.warn = warnings.add })
+        let store = try Store.open(path: "s", on: disk, options: Store.Options().with { $0.onProblem = warnings.add })
         for number in 2...3 { try store.set(number, [1]) }
-        #expect(
-            warnings.all.count == 1 && warnings.all[0].hasPrefix("Cut \(store.statistics.tornBytesCut) bytes off s"))
+        #expect(warnings.all.map(\.code) == [.corrupt])
+        #expect(warnings.all.first?.description.hasPrefix("Cut \(store.statistics.tornBytesCut) bytes off s") == true)
+    }
+
+    @Test func whoeverIsToldOfAProblemMayWriteToTheStore() throws {
+        let disk = MemoryDisk()
+        let other = try Store.open(path: "s", on: disk)
+        disk["s"]?.append(1)
+        let options = Store.Options().with { $0.onProblem = { _ in try? other.set(2, [2]) } }
+        try Store.open(path: "s", on: disk, options: options).set(1, [1])
+        #expect(try other.contents() == [1: [key(1): [1], key(2): [2]]])
     }
 
     @Test func withRelaxedDurabilityDamageBeforeTheLast64KiBIsReported() throws {

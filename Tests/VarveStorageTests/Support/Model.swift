@@ -18,11 +18,11 @@ func code(of body: () throws -> Any) -> VarveError.Code? {
 }
 
 final class Warnings: Sendable {
-    private let messages = Mutex<[String]>([])
+    private let problems = Mutex<[VarveError]>([])
 
-    var all: [String] { messages.withLock { $0 } }
+    var all: [VarveError] { problems.withLock { $0 } }
 
-    func add(_ message: String) { messages.withLock { $0.append(message) } }
+    func add(_ problem: VarveError) { problems.withLock { $0.append(problem) } }
 }
 
 extension Store.Options {
