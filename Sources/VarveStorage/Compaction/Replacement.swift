@@ -40,15 +40,16 @@ final class Replacement {
     }
 
     /// Waits until nobody else is making a file for `path`, which is on the store's disk unless `disk` is another
-    /// kind. ``close()`` must follow.
-    init(for path: String, on disk: (any Disk)? = nil, site: Site, identifier: UUID, timeout: TimeInterval? = nil)
-        throws
-    {
+    /// kind. The file starts a branch of its own unless it is given one. ``close()`` must follow.
+    init(
+        for path: String, on disk: (any Disk)? = nil, site: Site, identifier: UUID,
+        branch: UInt64 = .random(in: 1 ... .max), timeout: TimeInterval? = nil
+    ) throws {
         self.site = site
         self.disk = disk ?? site.disk
         destination = self.disk.resolvingLinks(in: path)
         lock = try Self.claim(Self.temporaryPath(for: destination), on: self.disk, timeout: timeout ?? site.busyTimeout)
-        let header: FileHeader = FileHeader(identifier: identifier, segmentShift: site.tuning.segmentShift)
+        let header = FileHeader(identifier: identifier, segmentShift: site.tuning.segmentShift, branch: branch)
         file = StoreFile(lock.file, header: header, site: site, isPublished: false)
         appender = Appender(newFile: file)
         nodes = NodeWriter(appender)

@@ -31,12 +31,12 @@ extension Store {
     func compact(isAutomatic: Bool, timeout: TimeInterval) throws -> Bool {
         try WriteLock.refuseReentry(to: tracker.last.file.disk.identity, at: path)
         defer { site.problems.reportHeld() }
-        let identifier: UUID = try tracker.current().file.header.identifier
-        let replacement: Replacement = try Replacement(
-            for: site.path, site: site, identifier: identifier, timeout: timeout)
+        let header: FileHeader = try tracker.current().file.header
+        let replacement = try Replacement(
+            for: site.path, site: site, identifier: header.identifier, branch: header.branch, timeout: timeout)
         defer { replacement.close() }
         let first: Head = try tracker.current()
-        guard first.file.header.identifier == identifier else { return false }
+        guard first.file.header.identifier == header.identifier else { return false }
         try first.file.requireWritableFormat()
         // Whoever was waited for may have done the job.
         if isAutomatic, try first.tip.end < CompactionSchedule.Bounds(first).start { return true }

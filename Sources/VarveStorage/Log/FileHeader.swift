@@ -14,6 +14,8 @@ struct FileHeader {
     var firstCheckpoint: FileOffset = 0
     /// The file's length when it was created. It is never shorter.
     var firstLength: Int = 0
+    /// Tells a backup, and the files that it is compacted into, from the store that it was made of. Zero says nothing.
+    var branch: UInt64 = 0
     /// False for a later format that this version can still read.
     var isWritable: Bool = true
 
@@ -33,6 +35,7 @@ struct FileHeader {
         output.append(integer: salt)
         output.append(integer: UInt64(firstCheckpoint))
         output.append(integer: UInt64(firstLength))
+        output.append(integer: branch)
         output.append(zeros: Self.size - 8 - output.count)
         output.append(integer: XXH64.hash(output.span))
         return output
@@ -59,6 +62,7 @@ extension FileHeader {
         salt = try reader.integer()
         firstCheckpoint = try reader.size()
         firstLength = try reader.size()
+        branch = try reader.integer()
         guard Self.segmentShifts.contains(segmentShift), firstCheckpoint >= Self.size, firstLength > firstCheckpoint
         else { throw VarveError.corrupt("its header contradicts itself") }
     }

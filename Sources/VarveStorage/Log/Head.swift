@@ -3,15 +3,40 @@ struct Head {
     var snapshot: Snapshot
     var tip: Tip
     var tail: Tail
+    /// Whether this handle has seen the log end in zeros. Whatever follows was then written since the last power cut.
+    var hasEndedCleanly: Bool = false
 
     var file: StoreFile { snapshot.file }
 
     /// Whether the file that the path names still ends with this commit and zeros. It nearly always does.
-    func isCurrent(for status: FileStatus?) throws -> Bool {
+    ///
+    /// A reader takes one word of zeros for the end. A writer reads them all, since zeros may also be damage to the
+    /// start of other writers' commits, which it would write over.
+    func isCurrent(for status: FileStatus?, toWrite: Bool) throws -> Bool {
         guard let status, status.identity == file.disk.identity, status.length == tail.length, tail.isClean else {
             return false
         }
+        if toWrite { return try file.endsInZeros(after: tip.lastFrame, length: tail.length) }
         return try file.words(around: tip.lastFrame) == (tip.lastFrame.checksum, 0)
+    }
+
+    /// Whether this grew out of `earlier`, a head of the same store, by commits and compactions alone. If not, a copy
+    /// has taken the store's place, and a record's key may stand for another record than it did.
+    func descends(from earlier: Head) throws -> Bool {
+        guard tip.number >= earlier.tip.number else { return false }
+        if file.header.salt == earlier.file.header.salt {
+            // Commits made through the same open file were found by following the known one.
+            if file === earlier.file { return true }
+            return try file.words(around: earlier.tip.commit).start == earlier.tip.commit.checksum
+        }
+        // A compaction makes another file of the same branch, whose first commit is the last of the old one.
+        guard file.disk.identity != earlier.file.disk.identity,
+            file.header.branch == earlier.file.header.branch || file.header.branch == 0
+        else { return false }
+        let reader = FrameReader(file, limit: file.header.firstLength)
+        defer { withExtendedLifetime(reader) {} }
+        guard let (frame, payload) = try reader.frame(at: file.header.firstCheckpoint) else { return true }
+        return try Commit(frame, payload: payload).number >= earlier.tip.number
     }
 }
 

@@ -30,13 +30,15 @@ struct LogWalk {
     }
 
     /// Walks until the log ends. With `trustsZeros`, zeros in place of a frame end it without a look at what follows.
-    mutating func run(trustsZeros: Bool = false) throws {
+    /// With `takesGapsForDamage`, any stamped frame after a gap makes it damage, whether or not the gap had been synced.
+    mutating func run(trustsZeros: Bool = false, takesGapsForDamage: Bool = false) throws {
         while true {
             if try step() { continue }
             finalWord = try reader.word(at: position)
             if trustsZeros, finalWord == 0 { return }
             guard let debris = try reader.endOfZeros(from: position) else { return }
-            guard let next = try firstStampIfProven(from: max(position + 1, debris - Frame.headerSize)) else {
+            let start: FileOffset = max(position + 1, debris - Frame.headerSize)
+            guard let next = try firstStamp(from: start, needsProof: !takesGapsForDamage) else {
                 endsCleanly = false
                 return
             }
@@ -85,8 +87,9 @@ struct LogWalk {
         pending = nil
     }
 
-    /// The first stamped frame after the gap at `position`, if it or a later one proves that the gap had been synced.
-    private mutating func firstStampIfProven(from start: FileOffset) throws -> FileOffset? {
+    /// The first stamped frame after the gap at `position`. If it `needsProof`, then it or a later one must show that
+    /// the gap had been synced.
+    private mutating func firstStamp(from start: FileOffset, needsProof: Bool) throws -> FileOffset? {
         var first: FileOffset?
         var offset: FileOffset = start
         while let (frame, payload) = try reader.nextFrame(from: offset) {
@@ -94,7 +97,7 @@ struct LogWalk {
             guard frame.kind.isStamped else { continue }
             first = first ?? frame.address.offset
             var fields: ByteReader = ByteReader(payload)
-            if try Stamp(from: &fields).durable > position { return first }
+            if try Stamp(from: &fields).durable > position || !needsProof { return first }
         }
         return nil
     }

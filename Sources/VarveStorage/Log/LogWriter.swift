@@ -1,6 +1,7 @@
 /// Writes one transaction to the log, under the write lock: its commit, or nothing at all.
 final class LogWriter {
-    private static let runwayLengths: ClosedRange<Int> = (4 << 10)...(256 << 10)
+    /// How many zeros are written ahead. More would spare syncs of the file's length, but each writer reads them all.
+    static let runwayLengths: ClosedRange<Int> = (4 << 10)...(64 << 10)
 
     let nodes: NodeWriter
     /// The state that a pending commit left, if this transaction continues from one.
@@ -73,7 +74,7 @@ final class LogWriter {
 
     /// Commits `snapshot`: as its `changes` if they are known and the log may grow, and otherwise as a checkpoint.
     func commit(_ snapshot: Snapshot, changes: ChangeList?, openedBytes: Int) throws -> Head {
-        var head: Head = Head(snapshot: snapshot, tip: base.tip, tail: base.tail)
+        var head = Head(snapshot: snapshot, tip: base.tip, tail: base.tail, hasEndedCleanly: true)
         head.tip.replayBytes += openedBytes
         let tuning: Tuning = file.tuning
         let payload: ByteWriter
@@ -112,7 +113,8 @@ final class LogWriter {
         let length: Int = base.tail.isClean ? base.tail.length : start
         let sealEnd: FileOffset = appender.end + Stamp.sealLength
         // A sync inside zeros that were written ahead need not record a new length, which makes it quicker.
-        let runway: Int = min(max(sealEnd / 16, Self.runwayLengths.lowerBound), Self.runwayLengths.upperBound)
+        let wanted: Int = durability == .full ? sealEnd / 16 : 0
+        let runway: Int = min(max(wanted, Self.runwayLengths.lowerBound), Self.runwayLengths.upperBound)
         let newLength: Int = sealEnd <= length ? length : min(sealEnd + runway, file.header.segmentEnd(after: sealEnd))
         head.tail = Tail(length: newLength)
         commitEnd = appender.end

@@ -5,6 +5,8 @@ struct Recovery {
     let file: StoreFile
     /// Whether the caller holds the write lock, so that nobody else can be writing.
     let holdsLock: Bool
+    /// Whether all of the tail was written while this process ran. A killed writer leaves no gap, so one is damage.
+    var rulesOutPowerCut: Bool = false
 
     /// The file's head, which is `known` itself if nothing has changed.
     func head(length: Int, known: Head?) throws -> Head {
@@ -21,9 +23,11 @@ struct Recovery {
         let (anchorWord, firstWord): (UInt64, UInt64) = try file.words(around: anchor)
         guard anchorWord == anchor.checksum, length >= anchor.end else {
             // Something other than Varve has cut or overwritten the file, as copying a backup over it does.
-            return try Recovery(file: file.reopened(), holdsLock: holdsLock).head(length: length, known: nil)
+            return try Recovery(file: file.reopened(), holdsLock: holdsLock, rulesOutPowerCut: rulesOutPowerCut)
+                .head(length: length, known: nil)
         }
-        guard let bookmark = known.tail.bookmark else {
+        // A writer is about to cut an unfinished tail off, and so reads it afresh.
+        guard let bookmark = known.tail.bookmark, !holdsLock else {
             return try recover(length: length, known: known, bookmark: nil)
         }
         let (lastWord, finalWord): (UInt64, UInt64) = try file.words(around: bookmark.lastFrame)
@@ -49,8 +53,9 @@ struct Recovery {
                     reader, from: start, after: known?.tip.commit.checksum,
                     pending: bookmark == nil ? nil : known?.tail.pending)
             }
-        // Within a runway that was seen to be empty, only a crash could leave a gap, and it would end this handle too.
-        try walk.run(trustsZeros: known?.tail.isClean == true && known?.tail.length == length)
+        // Within a runway that was seen to be empty, only damage could leave a gap. A reader does not look for that.
+        let isSameRunway: Bool = known?.tail.isClean == true && known?.tail.length == length
+        try walk.run(trustsZeros: isSameRunway && !holdsLock, takesGapsForDamage: rulesOutPowerCut)
         let isSettled: Bool = try isSettled(walk, reader)
         if isSettled { walk.acceptUnsealed() }
 
@@ -70,6 +75,7 @@ struct Recovery {
                 firstWord: try file.words(around: anchor).after,
                 lastFrame: walk.lastFrame ?? bookmark?.lastFrame ?? anchor, finalWord: isSettled ? walk.finalWord : nil)
         }
+        head.hasEndedCleanly = rulesOutPowerCut || head.tail.isClean
         return head
     }
 

@@ -8,7 +8,7 @@ final class HeadTracker: Sendable {
         var isWriting: Bool = false
         /// An opening for the next writer to lock.
         var spare: (any DiskFile)?
-        /// Whether the store was seen at an earlier commit than before.
+        /// Whether commits that this handle had seen were found to be gone.
         var hasGoneBack: Bool = false
     }
 
@@ -75,15 +75,17 @@ final class HeadTracker: Sendable {
 
     /// Commits that vanish take with them what the handle's users believe, such as which record a key stands for.
     private func catchUp(_ state: inout State, locked: FileStatus?) throws {
-        if !state.hasGoneBack, try state.head.isCurrent(for: locked ?? site.disk.status(of: site.path)) { return }
+        let status: FileStatus? = try locked ?? site.disk.status(of: site.path)
+        if !state.hasGoneBack, try state.head.isCurrent(for: status, toWrite: locked != nil) { return }
         let head: Head = try Self.read(site, mode: mode, known: state.head, locked: locked)
-        if head.tip.number < state.head.tip.number, head.file.header.identifier == state.head.file.header.identifier {
+        if head.file.header.identifier == state.head.file.header.identifier, try !head.descends(from: state.head) {
             state.hasGoneBack = true
         }
         guard !state.hasGoneBack else {
             throw VarveError(
                 .ioFailure,
-                "\(site.path) was cut short, or replaced by an older copy, while it was open. Open it again.")
+                "\(site.path) was cut short, or replaced by a backup or an older copy, while it was open. Open it again."
+            )
         }
         state.head = head
     }
@@ -96,8 +98,9 @@ final class HeadTracker: Sendable {
                 if let known, let status = try locked ?? site.disk.status(of: site.path),
                     status.identity == known.file.disk.identity
                 {
-                    return try Recovery(file: known.file, holdsLock: locked != nil).head(
-                        length: status.length, known: known)
+                    let recovery = Recovery(
+                        file: known.file, holdsLock: locked != nil, rulesOutPowerCut: known.hasEndedCleanly)
+                    return try recovery.head(length: status.length, known: known)
                 }
                 guard let opened = try site.disk.open(site.path, mode: mode) else {
                     throw VarveError.missing(site.path)

@@ -26,7 +26,7 @@ package final class Store: Sendable {
     private static func create(at site: Site, identifier: UUID) throws {
         try site.disk.createFolders(above: site.path)
         guard try site.disk.open(site.path, mode: .create)?.length() == 0 else { return }
-        let replacement: Replacement = try Replacement(for: site.path, site: site, identifier: identifier)
+        let replacement = try Replacement(for: site.path, site: site, identifier: identifier, branch: 0)
         defer { replacement.close() }
         guard try site.disk.status(of: site.path)?.length == 0 else { return }
         try replacement.publish(Roots(), number: 0, replacing: true)

@@ -77,6 +77,21 @@ final class StoreFile: Sendable {
         return (words.0, words.4)
     }
 
+    /// Whether `frame` is still in its place, and only zeros follow it in a file of this length.
+    func endsInZeros(after frame: FrameAddress, length: Int) throws -> Bool {
+        // Recovery takes the rest: a commit without its seal, and more zeros than this version writes ahead.
+        guard frame.length == Stamp.sealLength, (frame.end...frame.end + Self.zerosLimit).contains(length) else {
+            return false
+        }
+        let bytes = ByteWriter(capacity: length - frame.offset)
+        defer { withExtendedLifetime(bytes) {} }
+        try read(length - frame.offset, at: frame.offset, into: bytes)
+        return bytes.count == length - frame.offset && bytes.span.integer(at: 0) == frame.checksum
+            && bytes.span.dropFirst(frame.length).isAllZeros
+    }
+
+    private static var zerosLimit: Int { LogWriter.runwayLengths.upperBound }
+
     /// As many as a seal has, and one more.
     private typealias SealWords = (UInt64, UInt64, UInt64, UInt64, UInt64)
 
