@@ -1,6 +1,6 @@
 import Foundation
 
-extension StoredValue: CustomStringConvertible {
+extension StoredValue {
     /// A short spelling for messages. Users' text is quoted, cut and free of control characters.
     @usableFromInline
     package var description: String { summary(levels: 2) }

@@ -2,7 +2,7 @@ import Foundation
 
 /// A value without its Swift type, as the tool, the importers and JSON plans see it.
 @usableFromInline
-package enum StoredValue: Hashable, Sendable {
+package enum StoredValue: Hashable, Sendable, CustomStringConvertible {
     case null
     case bool(Bool)
     case int(Int64)

@@ -161,6 +161,13 @@ extension RawRepresentable {
     }
 }
 
+#if !canImport(Darwin)
+// swift-format-ignore: AvoidRetroactiveConformances
+/// Lets arrays and structs hold an `AttributedString`, as they can on Apple's platforms.
+// It stands here, beside the cast that finds it, so that a linker cannot leave it out.
+extension AttributedString: @retroactive Codable {}
+#endif
+
 private protocol OptionalValue {
     static var optionalCodec: Any? { get }
 }

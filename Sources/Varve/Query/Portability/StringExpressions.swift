@@ -62,7 +62,7 @@ extension PredicateExpressions._StringCall: Codable {
 extension PredicateExpressions._StringCall: StandardPredicateExpression
 where Root: StandardPredicateExpression, Other: StandardPredicateExpression {}
 
-extension PredicateExpressions._StringCall: CompilableExpression {
+extension PredicateExpressions._StringCall {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.value(root).combined(with: compiler.value(other)) { call(String($0), String($1)) }
     }

@@ -1,11 +1,11 @@
 import Foundation
 import VarveRecords
 
-extension PredicateExpressions.Equal: CompilableExpression {
+extension PredicateExpressions.Equal {
     func term(in compiler: PredicateCompiler) -> Term<Bool> { compiler.equality(of: lhs, rhs, is: true) }
 }
 
-extension PredicateExpressions.NotEqual: CompilableExpression {
+extension PredicateExpressions.NotEqual {
     func term(in compiler: PredicateCompiler) -> Term<Bool> { compiler.equality(of: lhs, rhs, is: false) }
 }
 
@@ -30,7 +30,7 @@ extension PredicateCompiler {
     }
 }
 
-extension PredicateExpressions.Comparison: CompilableExpression {
+extension PredicateExpressions.Comparison {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         let (left, right): (Term<LHS.Output>, Term<LHS.Output>) = (compiler.value(lhs), compiler.value(rhs))
         let holds: (LHS.Output, LHS.Output) -> Bool
@@ -65,7 +65,7 @@ extension PredicateExpressions.Comparison: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.RangeExpressionContains: CompilableExpression {
+extension PredicateExpressions.RangeExpressionContains {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         let (ranges, values): (Term<RangeExpression.Output>, Term<Element.Output>) =
             (compiler.value(range), compiler.value(element))
@@ -74,7 +74,7 @@ extension PredicateExpressions.RangeExpressionContains: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.SequenceContains: CompilableExpression {
+extension PredicateExpressions.SequenceContains {
     /// A longer list is looked up in a set, or the cost would be the product of its length and the number of records.
     private static var searchLimit: Int { 16 }
 
@@ -98,7 +98,7 @@ extension Array: StoredList {}
 extension ArraySlice: StoredList {}
 extension Set: StoredList {}
 
-extension PredicateExpressions.SequenceStartsWith: CompilableExpression {
+extension PredicateExpressions.SequenceStartsWith {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         let (values, prefixes): (Term<Base.Output>, Term<Prefix.Output>) = (
             compiler.value(base), compiler.value(prefix)

@@ -1,6 +1,6 @@
 import Foundation
 
-extension PredicateExpressions.Conjunction: CompilableExpression {
+extension PredicateExpressions.Conjunction {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         let left: Term<Bool> = compiler.value(lhs)
         if let isTrue = left.constant { return isTrue ? compiler.value(rhs) : left }
@@ -11,7 +11,7 @@ extension PredicateExpressions.Conjunction: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.Disjunction: CompilableExpression {
+extension PredicateExpressions.Disjunction {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         let left: Term<Bool> = compiler.value(lhs)
         if let isTrue = left.constant { return isTrue ? left : compiler.value(rhs) }
@@ -23,13 +23,13 @@ extension PredicateExpressions.Disjunction: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.Negation: CompilableExpression {
+extension PredicateExpressions.Negation {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         compiler.value(wrapped).tested(by: !) { try $0.keys(equalTo: false) }
     }
 }
 
-extension PredicateExpressions.Conditional: CompilableExpression {
+extension PredicateExpressions.Conditional {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         let condition: Term<Bool> = compiler.value(test)
         if let isTrue = condition.constant { return isTrue ? compiler.term(trueBranch) : compiler.term(falseBranch) }
@@ -38,13 +38,13 @@ extension PredicateExpressions.Conditional: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.SequenceContainsWhere: CompilableExpression {
+extension PredicateExpressions.SequenceContainsWhere {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         compiler.search(sequence, as: variable, for: true, of: test)
     }
 }
 
-extension PredicateExpressions.SequenceAllSatisfy: CompilableExpression {
+extension PredicateExpressions.SequenceAllSatisfy {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         compiler.search(sequence, as: variable, for: false, of: test).map(!)
     }

@@ -21,60 +21,60 @@ extension PredicateCompiler {
     }
 }
 
-extension PredicateExpressions.Arithmetic: CompilableExpression {
+extension PredicateExpressions.Arithmetic {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.apply(lhs, rhs) { PredicateExpressions.build_Arithmetic(lhs: $0, rhs: $1, op: op) }
     }
 }
 
-extension PredicateExpressions.FloatDivision: CompilableExpression {
+extension PredicateExpressions.FloatDivision {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.apply(lhs, rhs) { PredicateExpressions.FloatDivision(lhs: $0, rhs: $1) }
     }
 }
 
-extension PredicateExpressions.IntDivision: CompilableExpression {
+extension PredicateExpressions.IntDivision {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.apply(lhs, rhs, folds: false) { PredicateExpressions.build_Division(lhs: $0, rhs: $1) }
     }
 }
 
-extension PredicateExpressions.IntRemainder: CompilableExpression {
+extension PredicateExpressions.IntRemainder {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.apply(lhs, rhs, folds: false) { PredicateExpressions.build_Remainder(lhs: $0, rhs: $1) }
     }
 }
 
-extension PredicateExpressions.UnaryMinus: CompilableExpression {
+extension PredicateExpressions.UnaryMinus {
     func term(in compiler: PredicateCompiler) -> Term<Output> { compiler.value(wrapped).map { -$0 } }
 }
 
-extension PredicateExpressions.Range: CompilableExpression {
+extension PredicateExpressions.Range {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.apply(lower, upper) { PredicateExpressions.build_Range(lower: $0, upper: $1) }
     }
 }
 
-extension PredicateExpressions.ClosedRange: CompilableExpression {
+extension PredicateExpressions.ClosedRange {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.apply(lower, upper) { PredicateExpressions.build_ClosedRange(lower: $0, upper: $1) }
     }
 }
 
-extension PredicateExpressions.CollectionContainsCollection: CompilableExpression {
+extension PredicateExpressions.CollectionContainsCollection {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         compiler.apply(base, other) { PredicateExpressions.CollectionContainsCollection(base: $0, other: $1) }
     }
 }
 
-extension PredicateExpressions.DictionaryKeySubscript: CompilableExpression {
+extension PredicateExpressions.DictionaryKeySubscript {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         compiler.value(wrapped).combined(with: compiler.value(key)) { $0[$1] }
     }
 }
 
 #if canImport(Darwin)
-extension PredicateExpressions.StringLocalizedStandardContains: CompilableExpression {
+extension PredicateExpressions.StringLocalizedStandardContains {
     func term(in compiler: PredicateCompiler) -> Term<Bool> {
         compiler.apply(root, other) { PredicateExpressions.build_localizedStandardContains($0, $1) }
     }

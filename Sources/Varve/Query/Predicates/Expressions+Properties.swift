@@ -2,7 +2,7 @@ import Foundation
 import VarveRecords
 import VarveStorage
 
-extension PredicateExpressions.KeyPath: CompilableExpression {
+extension PredicateExpressions.KeyPath {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         let base: Term<Root.Output> = compiler.term(root)
         let path: KeyPath<Root.Output, Output> = keyPath
@@ -54,7 +54,7 @@ extension PersistentModel {
     }
 }
 
-extension PredicateExpressions.OptionalFlatMap: CompilableExpression {
+extension PredicateExpressions.OptionalFlatMap {
     func term(in compiler: PredicateCompiler) -> Term<Result?> {
         let isPresent: () throws -> Bool = bindVariable(to: compiler.term(wrapped), in: compiler)
         let body: Term<RHS.Output> = compiler.term(transform)
@@ -100,7 +100,7 @@ extension PredicateExpressions.OptionalFlatMap: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.NilCoalesce: CompilableExpression {
+extension PredicateExpressions.NilCoalesce {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         let (optional, other): (Term<Output?>, Term<Output>) = (compiler.value(lhs), compiler.value(rhs))
         guard let fallback = other.constant else { return Term { try optional.read() ?? other.read() } }
@@ -112,7 +112,7 @@ extension PredicateExpressions.NilCoalesce: CompilableExpression {
     }
 }
 
-extension PredicateExpressions.ForcedUnwrap: CompilableExpression {
+extension PredicateExpressions.ForcedUnwrap {
     func term(in compiler: PredicateCompiler) -> Term<Wrapped> {
         let optional: Term<Wrapped?> = compiler.term(inner)
         if case .some(.some(let constant)) = optional.constant { return Term(constant: constant) }

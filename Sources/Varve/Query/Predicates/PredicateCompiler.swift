@@ -1,11 +1,6 @@
 import Foundation
 import VarveRecords
 
-/// An expression of `#Predicate` that can be read from rows.
-protocol CompilableExpression: PredicateExpression {
-    func term(in compiler: PredicateCompiler) -> Term<Output>
-}
-
 extension CompilableExpression {
     fileprivate func erasedTerm(in compiler: PredicateCompiler) -> AnyObject { term(in: compiler) }
 }
@@ -58,14 +53,14 @@ final class PredicateCompiler {
     }
 }
 
-extension PredicateExpressions.Variable: CompilableExpression {
+extension PredicateExpressions.Variable {
     func term(in compiler: PredicateCompiler) -> Term<Output> { compiler.term(boundTo: self) }
 }
 
-extension PredicateExpressions.Value: CompilableExpression {
+extension PredicateExpressions.Value {
     func term(in compiler: PredicateCompiler) -> Term<Output> { Term(constant: value) }
 }
 
-extension PredicateExpressions.NilLiteral: CompilableExpression {
+extension PredicateExpressions.NilLiteral {
     func term(in compiler: PredicateCompiler) -> Term<Output> { Term(constant: .none) }
 }

@@ -2,11 +2,8 @@
 import Foundation
 import VarveStorage
 
-// swift-format-ignore: AvoidRetroactiveConformances
-/// Lets arrays and structs hold an `AttributedString`, as they can on Apple's platforms.
-///
-/// To coders other than the store's the string is its stored field, with Foundation's attributes.
-extension AttributedString: @retroactive Codable {
+// To coders other than the store's the string is its stored field, with Foundation's attributes.
+extension AttributedString {
     /// Reads what ``encode(to:)`` wrote.
     public init(from decoder: any Decoder) throws {
         if let tree = decoder as? TreeDecoder {

@@ -49,18 +49,18 @@ extension FixedWidthInteger {
     }
 }
 
-extension Int: FieldValue { @inlinable package static var valueType: ValueType { .int } }
-extension Int8: FieldValue { @inlinable package static var valueType: ValueType { .int8 } }
-extension Int16: FieldValue { @inlinable package static var valueType: ValueType { .int16 } }
-extension Int32: FieldValue { @inlinable package static var valueType: ValueType { .int32 } }
-extension Int64: FieldValue { @inlinable package static var valueType: ValueType { .int } }
-extension UInt: FieldValue { @inlinable package static var valueType: ValueType { .uint } }
-extension UInt8: FieldValue { @inlinable package static var valueType: ValueType { .uint8 } }
-extension UInt16: FieldValue { @inlinable package static var valueType: ValueType { .uint16 } }
-extension UInt32: FieldValue { @inlinable package static var valueType: ValueType { .uint32 } }
-extension UInt64: FieldValue { @inlinable package static var valueType: ValueType { .uint } }
+extension Int { @inlinable package static var valueType: ValueType { .int } }
+extension Int8 { @inlinable package static var valueType: ValueType { .int8 } }
+extension Int16 { @inlinable package static var valueType: ValueType { .int16 } }
+extension Int32 { @inlinable package static var valueType: ValueType { .int32 } }
+extension Int64 { @inlinable package static var valueType: ValueType { .int } }
+extension UInt { @inlinable package static var valueType: ValueType { .uint } }
+extension UInt8 { @inlinable package static var valueType: ValueType { .uint8 } }
+extension UInt16 { @inlinable package static var valueType: ValueType { .uint16 } }
+extension UInt32 { @inlinable package static var valueType: ValueType { .uint32 } }
+extension UInt64 { @inlinable package static var valueType: ValueType { .uint } }
 
-extension Float: FieldValue {
+extension Float {
     @inlinable package static var valueType: ValueType { .float }
 
     @inlinable
@@ -87,7 +87,7 @@ extension Float: FieldValue {
     }
 }
 
-extension Double: FieldValue {
+extension Double {
     @inlinable package static var valueType: ValueType { .double }
 
     @inlinable
@@ -118,7 +118,7 @@ extension Double: FieldValue {
     }
 }
 
-extension CGFloat: FieldValue {
+extension CGFloat {
     @inlinable package static var valueType: ValueType { .double }
 
     @inlinable
@@ -136,7 +136,7 @@ extension CGFloat: FieldValue {
     }
 }
 
-extension Decimal: FieldValue {
+extension Decimal {
     @inlinable package static var valueType: ValueType { .decimal }
 
     @usableFromInline

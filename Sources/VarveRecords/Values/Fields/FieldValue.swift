@@ -14,6 +14,22 @@ package protocol FieldValue: Codable {
     init?(stored: StoredValue)
 }
 
+// The numbers' conformances stand beside the protocol, where a linker cannot leave them out.
+extension Int: FieldValue {}
+extension Int8: FieldValue {}
+extension Int16: FieldValue {}
+extension Int32: FieldValue {}
+extension Int64: FieldValue {}
+extension UInt: FieldValue {}
+extension UInt8: FieldValue {}
+extension UInt16: FieldValue {}
+extension UInt32: FieldValue {}
+extension UInt64: FieldValue {}
+extension Float: FieldValue {}
+extension Double: FieldValue {}
+extension CGFloat: FieldValue {}
+extension Decimal: FieldValue {}
+
 extension VarveError {
     @usableFromInline
     static func badField(_ type: ValueType) -> VarveError { .corrupt("a field is no valid \(type.rawValue)") }
