@@ -36,10 +36,15 @@ package struct CodingOptions: Sendable {
             keys.append(Scope.WritingDirectionAttribute.self)
         }
         #if canImport(Darwin)
+        typealias Arguments = Scope.LocalizedStringArgumentAttributes
         keys += [
             Scope.InlinePresentationIntentAttribute.self, Scope.PresentationIntentAttribute.self,
             Scope.MarkdownSourcePositionAttribute.self, Scope.MorphologyAttribute.self,
             Scope.InflectionRuleAttribute.self, Scope.InflectionAlternativeAttribute.self,
+            Scope.AgreementConceptAttribute.self, Scope.AgreementArgumentAttribute.self,
+            Scope.ReferentConceptAttribute.self, Scope.LocalizedNumberFormatAttribute.self,
+            Arguments.LocalizedNumericArgumentAttribute.self, Arguments.LocalizedDateArgumentAttribute.self,
+            Arguments.LocalizedDateIntervalArgumentAttribute.self, Arguments.LocalizedURLArgumentAttribute.self,
         ]
         if #available(macOS 26, iOS 26, tvOS 26, watchOS 26, visionOS 26, *) {
             keys.append(Scope.ListItemDelimiterAttribute.self)

@@ -64,6 +64,20 @@ struct FieldTests {
         #expect(try roundTrip(Decimal.pi - Decimal.pi + 1) == 1)
     }
 
+    @Test func decimalsOfAnUnknownLayoutTakeThePublicRouteToTheSameParts() throws {
+        #expect(DecimalLayout.current != .unknown, "Foundation has a new layout. Add it, or decimals are slow.")
+        for mantissa: UInt128 in [1, 7, 65_537, 1 << 64, 1 << 127, .max / 7, .max - 1, .max] {
+            for (isNegative, exponent): (Bool, Int8) in [(false, 0), (true, -5), (false, .min), (true, .max)] {
+                let quick = DecimalLayout.current.decimal(
+                    isNegative: isNegative, exponent: exponent, mantissa: mantissa)
+                let slow = DecimalLayout.unknown.decimal(isNegative: isNegative, exponent: exponent, mantissa: mantissa)
+                #expect(slow.description == quick.description)
+                #expect(DecimalLayout.unknown.mantissa(of: quick) == mantissa)
+            }
+        }
+        #expect(DecimalLayout.unknown.mantissa(of: 0) == 0)
+    }
+
     @Test func urlsKeepTheirBase() throws {
         let base = URL(string: "https://example.com/a/")
         let urls: [URL?] = [
