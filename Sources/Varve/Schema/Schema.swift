@@ -23,8 +23,13 @@ public final class Schema: Sendable, Hashable {
         var byName: [String: ModelLayout] = [:]
         var layouts: [ModelLayout] = []
         var waiting: ArraySlice<ModelLayout> = types.map { $0._$description.layout }[...]
+        let listedNames = Set(waiting.map(\.name))
+        var twins: (ModelLayout, ModelLayout)?
         while let layout = waiting.popFirst() {
-            guard byName[layout.name] == nil else { continue }
+            if let first = byName[layout.name] {
+                if first.type != layout.type, !listedNames.contains(layout.name) { twins = twins ?? (first, layout) }
+                continue
+            }
             byName[layout.name] = layout
             layouts.append(layout)
             waiting += layout.relationships.map(\.target)
@@ -37,6 +42,13 @@ public final class Schema: Sendable, Hashable {
                     .invalidSchema,
                     "The schema lists two classes named \(twin._$description.name), one of them "
                         + "\(String(reflecting: twin)). List only the one of this version.")
+            }
+            if let (first, second) = twins {
+                throw VarveError(
+                    .invalidSchema,
+                    "Relationships lead to two classes named \(first.name), \(String(reflecting: first.type)) and "
+                        + "\(String(reflecting: second.type)), but a store knows a model by its name. Rename one of "
+                        + "them. If they are versions of one model, list the one of this version.")
             }
             let entities: [EntityDefinition] = try layouts.map {
                 try $0.definition { byName[$0.targetName] ?? $0.target }
