@@ -36,6 +36,11 @@ import Testing
             init() {}
         }
 
+        @Model final class Dog {
+            var mother: Dog?
+            var father: Dog?  //! inverse: nil
+        }
+
         extension Note {
             #Index<Note>([\.fine])  //! move it into the body
         }

@@ -22,6 +22,7 @@ struct ModelClass {
             diagnostics = [refusal]
         } else {
             for member in type.members { add(member) }
+            diagnostics += SelfLinks(of: self).diagnostics
         }
     }
 

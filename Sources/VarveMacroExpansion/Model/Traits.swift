@@ -17,6 +17,9 @@ struct Traits {
         }
     }
 
+    /// What `inverse:` was given, if it was written.
+    var inverse: String? { values["inverse"] }
+
     /// An expression of type `_Traits`.
     var expression: String {
         var arguments: [String] = options + Self.labels.compactMap { label in values[label].map { "\(label): \($0)" } }

@@ -9,6 +9,30 @@ import Testing
     }
 
     @Test(arguments: [
+        "var mother: Note?; var father: Note?",
+        "var mother: V1.Note!; weak var father: Optional<Note>",
+        "@Relationship(deleteRule: .cascade) var mother: Note?; var father: Note?",
+    ])
+    func twoToOnesToTheirOwnClassDrawAWarning(_ members: String) throws {
+        let answer = try answer(forMember: members)
+        #expect(answer.lines == [3])
+        #expect(answer.diagnostics.map(\.severity) == [.warning])
+        #expect(answer.diagnostics.first?.message.contains("inverse: nil") == true)
+    }
+
+    @Test(arguments: [
+        "var parent: Note?; var children: [Note] = []",
+        "var mother: Tag?; var father: Tag?",
+        "@Relationship(inverse: nil) var mother: Note?; var father: Note?",
+        #"@Relationship(inverse: \Note.previous) var next: Note?; var previous: Note?; var origin: Note?"#,
+        "@Transient var mother: Note?; var father: Note?",
+        "\n#if os(Linux)\nvar link: Note?\n#else\nvar link: Note!\n#endif",
+    ])
+    func linksToTheirOwnClassThatLeaveNoDoubtDrawNone(_ members: String) throws {
+        #expect(try answer(forMember: members).diagnostics.isEmpty)
+    }
+
+    @Test(arguments: [
         ("let id = UUID()", "make it a 'var'"),
         ("lazy var total = 1", "remove 'lazy'"),
         ("@Published var count = 0", "remove @Published"),
