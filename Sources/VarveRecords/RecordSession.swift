@@ -16,10 +16,15 @@ package final class StoreSession: RecordSession, Sendable {
     package let store: Store
 
     private let latest: Locked<RecordView>
+    /// The app's schema, until a save has brought the catalog's annotations up to date with it.
+    private let unrecorded: Locked<SchemaDefinition?>
 
-    package init(_ store: Store) throws {
+    /// The first save records the case names of `schema`, if the store lacks them.
+    package init(_ store: Store, annotatingAs schema: SchemaDefinition? = nil) throws {
         self.store = store
-        latest = Locked(try Self.view(of: store.snapshot(), in: store, after: nil))
+        let view: RecordView = try Self.view(of: store.snapshot(), in: store, after: nil)
+        latest = Locked(view)
+        unrecorded = Locked(schema.flatMap(view.catalog.annotated(as:)) == nil ? nil : schema)
     }
 
     package var lastRead: RecordView { latest.withLock { $0 } }
@@ -27,10 +32,19 @@ package final class StoreSession: RecordSession, Sendable {
     package func read() throws -> RecordView { try view(of: store.snapshot()) }
 
     package func write<Result>(_ body: (RecordWriter) throws -> Result) throws -> (result: Result, view: RecordView) {
+        var hasRecorded: Bool = false
         let outcome: (result: Result, view: RecordView) = try store.write { transaction in
-            let writer: RecordWriter = RecordWriter(transaction, from: try view(of: transaction.snapshot))
-            return (try body(writer), writer.view)
+            let base: RecordView = try view(of: transaction.snapshot)
+            let writer = RecordWriter(transaction, from: base)
+            let result: Result = try body(writer)
+            if let schema = unrecorded.withLock({ $0 }), !transaction.snapshot.isIdentical(to: base.snapshot) {
+                // The catalog is read anew, since a view keeps its own for as long as no migration changes it.
+                try RecordView(transaction.snapshot)?.catalog.annotated(as: schema)?.write(in: transaction)
+                hasRecorded = true
+            }
+            return (result, writer.view)
         }
+        if hasRecorded { unrecorded.withLock { $0 = nil } }
         latest.withLock { $0 = outcome.view }
         return outcome
     }

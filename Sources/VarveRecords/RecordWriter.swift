@@ -64,9 +64,7 @@ package final class RecordWriter {
 
     /// Replaces the catalog, and drops the rows, indexes and links that it no longer names. It builds no index.
     package func setCatalog(_ catalog: Catalog) throws {
-        let batch: Batch = Batch()
-        try catalog.encoded().withSpan { bytes in try RecordView.catalogKey.withSpan { try batch.put($0, bytes) } }
-        try transaction.apply(batch, to: .meta)
+        try catalog.write(in: transaction)
         self.catalog = catalog
         routes = catalog.routes
         let named: Set<TreeID> = Set(

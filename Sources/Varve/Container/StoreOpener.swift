@@ -43,7 +43,8 @@ struct StoreOpener {
             for ((bound, report), configuration) in zip(opened, configurations) {
                 guard report != nil, let store = bound.store else { continue }
                 do { try Rollback.run(on: store, discardingLaterSaves: false) } catch {
-                    configuration.report("\(store.path) stays migrated, although a later store failed.", causedBy: error)
+                    configuration.report(
+                        "\(store.path) stays migrated, although a later store failed.", causedBy: error)
                 }
             }
             throw error
@@ -54,10 +55,11 @@ struct StoreOpener {
         var report: MigrationReport? = try appleStore?.open(migrator: migrator, router: router)
         let store: Store = try configuration.openStore()
         if try store.snapshot().treeIDs.isEmpty { try create(store) }
-        let session: StoreSession = try StoreSession(store)
+        let session: StoreSession = try StoreSession(store, annotatingAs: router.schema)
         if configuration.allowsMigration, configuration.allowsSave {
             report = try migrator.migrate(store, route: router.stages) ?? report
-        } else if try router.stages(for: session.lastRead).contains(where: \.hasSteps) {
+        } else if try router.stages(for: session.lastRead).contains(where: { $0.mustRun(on: session.lastRead.catalog) })
+        {
             throw migrationRequired(for: session.lastRead.catalog)
         }
         // Where it has migrated, this catches another build that did so again in the moment since.

@@ -97,13 +97,22 @@ final class Transformer {
             let past = try old.visit(place, bytes: records.oldRows[place])
         else { return }
         let saves: UInt64 = batch.retyping == nil ? 0 : new.graph.view.counters.saves
+        let pastState: _ModelState = old.registry.binding.layout.model(past)._$state
+        if batch.retyping != nil {
+            pastState.observers = pastState.observers ?? _ModelState.Observers()
+            pastState.observers?.readSlots = []
+        }
         try body(past, model)
         let binding: EntityBinding = new.registry.binding
         let state: _ModelState = binding.layout.model(model)._$state
         // A save in the closure leaves no trace of what was assigned.
         if let retyping = batch.retyping, saves == new.graph.view.counters.saves, !binding.layout.model(model).isDeleted
         {
-            try retyping.check(place) { column in state.changedSlots.contains { binding.column(ofSlot: $0) == column } }
+            try retyping.check(place) { column in
+                state.changedSlots.contains { binding.column(ofSlot: $0) == column }
+            } wasRead: { column in
+                pastState.observers?.readSlots?.contains { old.registry.binding.column(ofSlot: $0) == column } == true
+            }
         }
         guard state.status == .stored else { return }
         columns.removeAll(keepingCapacity: true)

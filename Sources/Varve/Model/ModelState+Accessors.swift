@@ -62,6 +62,7 @@ extension _ModelState {
             observers = Observers()
             graph?.isObserved = true
         }
+        if observers?.readSlots?.contains(slot) == false { observers?.readSlots?.append(slot) }
         report(.access, slot: slot, of: model)
         return hasAdoptedLinks || model._$layout[slot].relationship == nil
     }

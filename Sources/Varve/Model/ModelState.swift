@@ -16,6 +16,8 @@ public final class _ModelState {
     /// A registrar's size is not known until run time, and in the state itself it would slow down every other field.
     final class Observers {
         let registrar: ObservationRegistrar = ObservationRegistrar()
+        /// The slots that have been read since a migration set this to an empty list.
+        var readSlots: [Int]?
     }
 
     // Checking exclusive access costs more than these reads, and no access to them is left open across a call.

@@ -73,8 +73,17 @@ private struct ChangeList {
             let kind: String = new.isOptional ? "optional" : "required"
             add(new.name, new.isOptional ? .constantTime : .rowPass, "make \(path) \(kind)")
         }
-        if old.shape != new.shape {
+        if old.shape != new.shape, new.shape?.isSameToApp(as: old.shape) != true {
             add(new.name, new.shape == nil ? .constantTime : .rowPass, "change the values that \(path) accepts")
+        }
+        let inside: ShapeChange? = attribute.shapeChange
+        for member in inside?.lostMembers ?? [] {
+            add(new.name, .losesValues, "remove \(member.path.spelled(in: path))")
+        }
+        for moved in inside?.movedCases ?? [] {
+            let subject: String = "the case \(moved.name) of \(moved.path.spelled(in: path))"
+            let move: String? = moved.newRawValue.map { "move \(subject) from \(moved.rawValue) to \($0)" }
+            add(new.name, .needsStep, move ?? "give the raw value of \(subject) to another case")
         }
         if old.hashModifier != new.hashModifier { add(new.name, .constantTime, "change the hashModifier of \(path)") }
     }

@@ -18,4 +18,16 @@ extension SchemaDefinition {
         }
         return schema
     }
+
+    /// The schema with the case names of `other` wherever it has none of its own, and the same shape.
+    func withCaseNames(of other: SchemaDefinition?) -> SchemaDefinition {
+        var schema: SchemaDefinition = self
+        for (index, entity) in entities.enumerated() {
+            for (column, attribute) in entity.attributes.enumerated() where attribute.shape?.annotated == nil {
+                let shape: ValueShape? = other?.entity(named: entity.name)?.attribute(named: attribute.name)?.shape
+                if shape == attribute.shape { schema.entities[index].attributes[column].shape = shape }
+            }
+        }
+        return schema
+    }
 }

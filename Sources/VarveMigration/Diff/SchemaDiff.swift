@@ -126,3 +126,8 @@ package struct SchemaDiff {
         return schema
     }
 }
+
+extension SchemaDiff.Pair<AttributeDefinition> {
+    /// What the attribute's new type loses or misreads inside the old values.
+    var shapeChange: ShapeChange? { old?.type == new.type ? ShapeChange(from: old?.shape, to: new.shape) : nil }
+}

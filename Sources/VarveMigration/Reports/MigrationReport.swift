@@ -24,15 +24,15 @@ public struct MigrationReport: Hashable, Codable, Sendable {
         public let after: Int
     }
 
-    /// A property whose values are no longer in the store.
+    /// A property whose values are no longer in the store, or a member of a stored struct that nothing reads now.
     public struct DroppedProperty: Hashable, Codable, Sendable {
         /// The model's name before the stage that dropped the property.
         public let entity: String
-        /// The property's name.
+        /// The property's name. For a member it is the path to it, such as `address.note`.
         public let name: String
-        /// How many records the model had then.
+        /// How many records the model had then. For a member, how many of them had a value for it.
         public let records: Int
-        /// A property of the same type that the same stage added: perhaps an `originalName` was forgotten.
+        /// A property or member of the same type that the same stage added: perhaps it was meant as a rename.
         public let possibleNewName: String?
     }
 
@@ -75,10 +75,13 @@ extension MigrationReport: CustomStringConvertible {
         if !droppedProperties.isEmpty { lines.append("Dropped values") }
         let isJSONPlan: Bool = stages[0].kind == VarveMigration.Stage.Kind.plan.rawValue
         for dropped in droppedProperties {
-            let hint: String? = dropped.possibleNewName.map {
-                "; if it was renamed to \($0), "
-                    + (isJSONPlan ? #"write a "rename" step instead"# : "give that `originalName: \"\(dropped.name)\"`")
-            }
+            let remedy: String =
+                if dropped.name.contains(".") {
+                    "keep its old key in `CodingKeys`, or convert the value"
+                } else {
+                    isJSONPlan ? #"write a "rename" step instead"# : "give that `originalName: \"\(dropped.name)\"`"
+                }
+            let hint: String? = dropped.possibleNewName.map { "; if it was renamed to \($0), \(remedy)" }
             lines.append("  \(dropped.entity).\(dropped.name), in \(dropped.records.counting("record"))\(hint ?? "")")
         }
         lines.append("\(recordsRewritten.counting("record")) rewritten, \(queries) quer\(queries == 1 ? "y" : "ies")")

@@ -13,6 +13,9 @@ extension Int {
 }
 
 extension [String] {
+    /// These members as a path from an attribute, such as `address.note`.
+    func spelled(in attribute: String) -> String { ([attribute] + self).joined(separator: ".") }
+
     /// Each on an indented line of its own.
     package var listed: String { map { "\n  \($0.printable)" }.joined() }
 }

@@ -3,56 +3,12 @@ import VarveStorage
 
 /// The passes that prove a stage's data fit for its new schema. Each failure has a count, examples and a remedy.
 struct StageChecks {
-    /// Counts the records at fault, and describes the first few.
-    private struct Tally {
-        private(set) var count: Int = 0
-        private var examples: [String] = []
-
-        var suchAs: String { "\(count > examples.count ? "such as" : "namely") \(examples.joined(separator: "; "))" }
-
-        mutating func add(_ example: @autoclosure () throws -> String) rethrows {
-            count += 1
-            if examples.count < 3 { examples.append(try example()) }
-        }
-    }
-
     private let bridge: Bridge
     private let logbook: Logbook
 
     init(_ bridge: Bridge, logbook: Logbook) {
         self.bridge = bridge
         self.logbook = logbook
-    }
-
-    /// Lets each Codable type that may have changed read all its stored values.
-    func checkCodableValues(in old: RecordView) throws {
-        var findings: [String] = []
-        for crossing in bridge.crossings {
-            for (column, name) in crossing.doubtful {
-                guard let validate = bridge.stage.code?.validator(for: name, of: crossing.model.new.name) else {
-                    continue
-                }
-                var tally: Tally = Tally()
-                var reason: (any Error)?
-                try forEachRow(of: crossing.old, in: old) { rows in
-                    do {
-                        try rows.row[column].map(validate)
-                    } catch let error where (error as? VarveError)?.code != .corrupt {
-                        reason = reason ?? error
-                        tally.add(old.describe(rows.key, of: crossing.old))
-                    }
-                }
-                guard let reason else { continue }
-                findings.append(
-                    "the new type of \(crossing.model.new.name).\(name) cannot read \(tally.count.counting("stored value")), "
-                        + "\(tally.suchAs). "
-                        + bridge.remedy(
-                            inSwift: "Keep the old type for the old version, and add a `.convert` step.",
-                            inPlan: #"Change the type with a "map" or a "convert" step."#) + " \(reason)"
-                )
-            }
-        }
-        try refuse(findings)
     }
 
     /// Checks required values, and the uniqueness and relationships that are in doubt.
@@ -68,13 +24,13 @@ struct StageChecks {
                 findings += try miscounts(of: relationship, in: entity, in: view)
             }
         }
-        try refuse(findings)
+        try bridge.refuse(findings)
     }
 
     private func unfilled(_ columns: [Int], of entity: Entity, in view: RecordView) throws -> [String] {
         guard !columns.isEmpty else { return [] }
         var tallies: [Tally] = columns.map { _ in Tally() }
-        try forEachRow(of: entity, in: view) { rows in
+        try logbook.forEachRow(of: entity, in: view) { rows in
             for place in columns.indices where rows.row[columns[place]] == nil {
                 tallies[place].add(view.describe(rows.key, of: entity))
             }
@@ -114,7 +70,7 @@ struct StageChecks {
     {
         let links: LinkReader = view.links(relationship.end)
         var tally: Tally = Tally()
-        try forEachRow(of: entity, in: view) { rows in
+        try logbook.forEachRow(of: entity, in: view) { rows in
             guard let objection = relationship.definition.objection(toCount: try links.count(of: rows.key)) else {
                 return
             }
@@ -130,20 +86,18 @@ struct StageChecks {
                         + "`import --update` has set the links.")
         ]
     }
+}
 
-    private func forEachRow(of entity: Entity, in view: RecordView, _ body: (RowCursor) throws -> Void) throws {
+extension Logbook {
+    /// One pass over a model's records, which counts as a query and can be cancelled.
+    func forEachRow(of entity: Entity, in view: RecordView, _ body: (RowCursor) throws -> Void) throws {
         let rows: RowCursor = view.rows(of: entity)
         var count: Int = 0
         while try rows.next() {
-            if count.isMultiple(of: logbook.pace.batchRecords) { try logbook.checkCancellation() }
+            if count.isMultiple(of: pace.batchRecords) { try checkCancellation() }
             count += 1
             try body(rows)
         }
-        if count > 0 { logbook.report.queries += 1 }
-    }
-
-    private func refuse(_ findings: [String]) throws {
-        guard !findings.isEmpty else { return }
-        throw VarveError(.migrationFailed, "In \(bridge.new.version.title), " + findings.joined(separator: "\n"))
+        if count > 0 { report.queries += 1 }
     }
 }

@@ -26,6 +26,7 @@ struct StageRunner {
         }
         try expand(bridge, from: old)
         try run(stage.didMigrate, named: "didMigrate")
+        try ValueChecks(bridge, logbook: logbook).checkMovedCases(from: old, to: writer.view)
         try StageChecks(bridge, logbook: logbook).checkRules(writer.deferredChecks ?? DeferredChecks(), in: writer.view)
     }
 
@@ -39,7 +40,8 @@ struct StageRunner {
     private func begin(_ bridge: Bridge, from old: RecordView) throws {
         try bridge.refuseUnexplainedChanges(in: old)
         try bridge.refuseUnfillableAttributes(in: old)
-        try StageChecks(bridge, logbook: logbook).checkCodableValues(in: old)
+        let lostMembers: [MigrationReport.DroppedProperty] =
+            try ValueChecks(bridge, logbook: logbook).checkStoredValues(in: old)
         writer.deferredChecks?.formUnion(bridge.checks)
         if !bridge.jobs.isEmpty { logbook.keepStageOrigin() }
         guard stage.kind != .upkeep else { return }
@@ -47,7 +49,7 @@ struct StageRunner {
             fromVersion: bridge.old.version, toVersion: bridge.new.version,
             changes: bridge.diff.changes.map(\.summary) + stage.stepSummaries, kind: stage.kind.rawValue)
         logbook.report.stages.append(entry)
-        logbook.report.droppedProperties += bridge.droppedProperties(in: old)
+        logbook.report.droppedProperties += bridge.droppedProperties(in: old) + lostMembers
         Log.debug("migration: \(entry.title): \(entry.changes.joined(separator: "; "))")
     }
 
@@ -75,7 +77,8 @@ struct StageRunner {
             }
             try logbook.finishJob(passing: unreported)
         }
-        try adopt(bridge.new)
+        // Catalogs that differ only in their annotations are equal, so this one is written in any case.
+        try writer.setCatalog(bridge.new)
     }
 
     private func adopt(_ catalog: Catalog) throws {

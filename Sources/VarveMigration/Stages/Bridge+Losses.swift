@@ -94,6 +94,12 @@ extension Bridge {
     /// What to do about a refusal, in the language that the stage was written in.
     func remedy(inSwift: String, inPlan: String) -> String { stage.kind == .plan ? inPlan : inSwift }
 
+    /// Fails the migration, if there is anything to say against its data.
+    func refuse(_ findings: [String]) throws {
+        guard !findings.isEmpty else { return }
+        throw VarveError(.migrationFailed, "In \(new.version.title), " + findings.joined(separator: "\n"))
+    }
+
     /// Whether someone wrote the stage, and so has thought about what it removes.
     private var isDeliberate: Bool { [.bridge, .custom, .plan].contains(stage.kind) }
 

@@ -1,3 +1,4 @@
+import Foundation
 import VarveRecords
 import VarveStorage
 
@@ -19,6 +20,8 @@ package final class RetypingCheck {
     private let batch: OpenBatch
     /// By a record's place in the batch and a column, how many transformations have passed it over.
     private var omissions: [[Int]: Int] = [:]
+    /// Those of them whose old value some transformation has read.
+    private var reads: Set<[Int]> = []
 
     /// Checks one batch. Nil if no attribute needs it.
     init?(_ crossing: Bridge.Crossing, in old: RecordView, batch: OpenBatch) {
@@ -29,15 +32,24 @@ package final class RetypingCheck {
     }
 
     /// Call it after each transformation of the record at `place`. It throws once all of them have left a value out.
-    package func check(_ place: Int, isAssigned: (_ column: Int) -> Bool) throws {
+    ///
+    /// - Parameters:
+    ///   - isAssigned: Whether the closure assigned a column of the new record.
+    ///   - wasRead: Whether it read a column of the old one.
+    package func check(_ place: Int, isAssigned: (_ column: Int) -> Bool, wasRead: (_ oldColumn: Int) -> Bool) throws {
         for retyping in crossing.retypings where !isAssigned(retyping.column) {
+            if wasRead(retyping.oldColumn) { reads.insert([place, retyping.column]) }
             omissions[[place, retyping.column], default: 0] += 1
             guard omissions[[place, retyping.column]] == crossing.transformations.count else { continue }
             let row: Row = Row(crossing.old)
             try row.load(batch.oldRows[place])
             let before: AttributeDefinition = crossing.old.attributes[retyping.oldColumn].definition
             let value: StoredValue = try row.value(at: retyping.oldColumn)
-            guard value != .null, value != before.constantDefault else { continue }
+            guard value != .null else { continue }
+            // The new default may stand for the old one, if that says nothing or the closure has looked at it.
+            if value == before.constantDefault, value.isEmptyOrZero || reads.contains([place, retyping.column]) {
+                continue
+            }
             throw VarveError(
                 .migrationFailed,
                 "\(crossing.model.new.name).\(retyping.name) changes its type, but no `.transform` assigns it for "
@@ -45,5 +57,15 @@ package final class RetypingCheck {
                     + "`new.\(retyping.name)` for every record, also where its default is meant, or add a `.convert` step."
             )
         }
+    }
+}
+
+extension StoredValue {
+    fileprivate var isEmptyOrZero: Bool {
+        let nothings: [StoredValue] = [
+            .bool(false), .int(0), .float(0), .double(0), .decimal(0), .string(""), .data(Data()), .array([]),
+            .object([:]),
+        ]
+        return nothings.contains(self) || self == ValueType.attributedString.converting(.string(""))
     }
 }

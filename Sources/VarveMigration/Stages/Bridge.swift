@@ -19,6 +19,14 @@ struct Bridge {
         let source: Source
     }
 
+    /// An attribute whose stored values its new type may read differently, or not at all.
+    struct Doubt {
+        let oldColumn: Int
+        let column: Int
+        let name: String
+        let change: ShapeChange?
+    }
+
     /// The work on a model that both schemas have.
     struct Crossing {
         let model: SchemaDiff.Model
@@ -30,8 +38,7 @@ struct Bridge {
         var retypings: [Retyping] = []
         /// Columns that must not be nil at the end, and may be until then.
         var requiredColumns: [Int] = []
-        /// Attributes whose stored values the new type may not be able to read.
-        var doubtful: [(oldColumn: Int, name: String)] = []
+        var doubts: [Doubt] = []
 
         var usesObjects: Bool { !defaultLinks.isEmpty || !transformations.isEmpty }
     }
@@ -120,10 +127,16 @@ struct Bridge {
             }
         }
         let isNewVersion: Bool = old.version != new.version && stage.kind != .upkeep
-        if let shape = definition.shape, shape != carried.definition.shape || (!shape.isComplete && isNewVersion) {
-            crossing.doubtful.append((oldColumn, definition.name))
+        let change: ShapeChange? = crossing.model.attributes.first { $0.new.name == definition.name }?.shapeChange
+        if let shape = definition.shape,
+            change != nil || !shape.isSameToApp(as: carried.definition.shape) || (!shape.isComplete && isNewVersion)
+        {
+            crossing.doubts.append(Doubt(oldColumn: oldColumn, column: column, name: definition.name, change: change))
         }
+        let stored: ValueShape? = carried.definition.shape
         carried.definition = definition
+        // A schema that comes from a file has no case names, and must not wipe out the store's.
+        if definition.shape == stored, definition.shape?.annotated == nil { carried.definition.shape = stored }
         return carried
     }
 

@@ -4,7 +4,8 @@ import VarveStorage
 extension Stage {
     /// What the stage does to a store of this schema. Throws `.invalidSchema` for steps that do not fit it.
     package func diff(from stored: SchemaDefinition) throws -> SchemaDiff {
-        let old: SchemaDefinition = source == nil ? stored : stored.withOriginalNames(of: source)
+        let old: SchemaDefinition =
+            source == nil ? stored : stored.withOriginalNames(of: source).withCaseNames(of: source)
         var diff: SchemaDiff =
             try SchemaDiff(from: old, to: target, replacing: replacements(in: old), knowsHistory: source != nil)
         if keepsUnlistedModels, !diff.removedModels.isEmpty {
@@ -13,6 +14,12 @@ extension Stage {
         try diff.new.validate()
         try checkSteps(against: diff)
         return diff
+    }
+
+    /// Whether the target's classes would misread the store until the stage has run, even if their properties fit it.
+    package func mustRun(on catalog: Catalog) -> Bool {
+        let models: [SchemaDiff.Model] = (try? diff(from: catalog.definition))?.models ?? []
+        return hasSteps || models.flatMap(\.attributes).contains { $0.shapeChange?.movedCases.isEmpty == false }
     }
 
     func conversion(to attribute: String, of entity: String) -> Conversion? {

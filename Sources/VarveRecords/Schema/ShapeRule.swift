@@ -1,4 +1,4 @@
-/// A ``ValueShape`` taken apart, to judge values that come from text and not from the app's own types.
+/// What a ``ValueShape`` demands, to judge values that come from text and not from the app's own types.
 package indirect enum ShapeRule: Sendable {
     /// Whatever cannot be judged without the Swift type.
     case anything
@@ -12,9 +12,42 @@ package indirect enum ShapeRule: Sendable {
 
     /// Nil if `text` is not wholly a shape.
     package init?(_ text: String) {
-        var parser: Parser = Parser(rest: text[...])
-        guard let rule = parser.rule(depth: 0), parser.rest.isEmpty else { return nil }
+        guard let tree = ShapeTree(text) else { return nil }
+        self.init(tree)
+    }
+
+    private init?(_ tree: ShapeTree) {
+        func all(_ trees: [ShapeTree]) -> [ShapeRule]? {
+            let rules: [ShapeRule] = trees.compactMap(ShapeRule.init)
+            return rules.count == trees.count ? rules : nil
+        }
+        let rule: ShapeRule? =
+            switch tree {
+            case .unknown, .system: nil
+            case .enclosing, .leaf("Int128", nil), .leaf("UInt128", nil): .anything
+            case .leaf(let name, let cases): Self.leaf(named: name, cases: cases)
+            case .optional(let wrapped): ShapeRule(wrapped).map(ShapeRule.optional)
+            case .array(let element), .set(let element): ShapeRule(element).map(ShapeRule.list)
+            case .dictionary(let keys, let values): all([keys, values]).map { .dictionary(values: $0[1]) }
+            case .tuple(let elements): elements.count > 1 || all(elements) == nil ? nil : .anything
+            case .members(let members): all(members.map(\.shape)).map { .members(Array(zip(members.map(\.name), $0))) }
+            case .either(let forms): all(forms).map(ShapeRule.either)
+            }
+        guard let rule else { return nil }
         self = rule
+    }
+
+    /// A raw value with an escape in it leaves the whole shape unread, and so its values unjudged.
+    private static func leaf(named name: String, cases: [ShapeTree.Case]?) -> ShapeRule? {
+        guard let type = ValueType(rawValue: name) else { return nil }
+        let values: [StoredValue]? = cases?.compactMap { listed in
+            guard listed.name == nil, !listed.rawValue.contains("\\") else { return nil }
+            guard listed.rawValue.utf8.first == UInt8(ascii: "\"") else {
+                return type.value(fromPlain: listed.rawValue)
+            }
+            return .string(String(listed.rawValue.unicodeScalars.dropFirst().dropLast()))
+        }
+        return values?.count == cases?.count ? .leaf(type, cases: values) : nil
     }
 
     /// The value in the form that the app's type decodes, or nil if that type would refuse it.
@@ -53,72 +86,6 @@ package indirect enum ShapeRule: Sendable {
             if case .string(let name) = $0 { name.lowercased() == text.trimmed.lowercased() } else { false }
         }
         return alike.count == 1 ? alike[0] : nil
-    }
-
-    private struct Parser {
-        var rest: Substring
-
-        mutating func rule(depth: Int) -> ShapeRule? {
-            guard depth < 64, var rule = unwrapped(depth: depth + 1) else { return nil }
-            for _ in 0..<8 where take("?") { rule = .optional(rule) }
-            return rule
-        }
-
-        private mutating func unwrapped(depth: Int) -> ShapeRule? {
-            if take("Set<") { return rule(depth: depth).flatMap { take(">") ? .list($0) : nil } }
-            if take("(") {
-                // Without a bar, the brackets hold the elements of an unkeyed container and not the cases of an enum.
-                return list(separator: "|", closer: ")") { $0.rule(depth: depth) }
-                    .map { $0.count > 1 ? .either($0) : .anything }
-            }
-            if take("{") { return list(separator: ",", closer: "}") { $0.member(depth: depth) }.map(ShapeRule.members) }
-            if take("[") {
-                guard let first = rule(depth: depth) else { return nil }
-                if take("]") { return .list(first) }
-                guard take(":"), let values = rule(depth: depth), take("]") else { return nil }
-                return .dictionary(values: values)
-            }
-            let name: String = word { $0.isLetter || $0.isNumber || $0 == "^" }
-            if name.hasPrefix("^") || name.hasSuffix("Int128") { return .anything }
-            guard let type = ValueType(rawValue: name) else { return nil }
-            guard take("(") else { return .leaf(type, cases: nil) }
-            return list(separator: "|", closer: ")") { $0.rawValue(of: type) }.map { .leaf(type, cases: $0) }
-        }
-
-        private mutating func member(depth: Int) -> (name: String, rule: ShapeRule)? {
-            let name: String = word { $0 != ":" }
-            return take(":") ? rule(depth: depth).map { (name, $0) } : nil
-        }
-
-        /// A name with an escape in it leaves the whole shape unread, and so its values unjudged.
-        private mutating func rawValue(of type: ValueType) -> StoredValue? {
-            guard take("\"") else { return type.value(fromPlain: word { $0 != " " && $0 != ")" }) }
-            let name: Substring = rest.prefix { $0 != "\"" && $0 != "\\" }
-            rest = rest[name.endIndex...]
-            return take("\"") ? .string(String(name)) : nil
-        }
-
-        private mutating func list<Item>(separator: String, closer: String, item: (inout Parser) -> Item?) -> [Item]? {
-            var items: [Item] = []
-            while !take(closer) {
-                guard items.isEmpty || take(separator), let next = item(&self) else { return nil }
-                items.append(next)
-            }
-            return items
-        }
-
-        private mutating func word(_ belongs: (Character) -> Bool) -> String {
-            let word: Substring = rest.drop { $0 == " " }.prefix(while: belongs)
-            rest = rest[word.endIndex...]
-            return String(word)
-        }
-
-        private mutating func take(_ mark: String) -> Bool {
-            let trimmed: Substring = rest.drop { $0 == " " }
-            guard trimmed.hasPrefix(mark) else { return false }
-            rest = trimmed.dropFirst(mark.count)
-            return true
-        }
     }
 }
 

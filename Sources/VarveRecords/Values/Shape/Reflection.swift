@@ -1,4 +1,6 @@
 /// What the Swift runtime knows of a type when there is no value to give to `Mirror`.
+///
+/// No public call tells any of it. `ValueShapeTests` fails if one of the private calls in this file changes.
 enum Reflection {
     struct Property {
         let name: String
@@ -27,9 +29,19 @@ enum Reflection {
         guard first.displayStyle == .enum, first.children.isEmpty else { return nil }
         return (0..<unsafeBitCast(Value?.none, to: UInt8.self)).map(value)
     }
+
+    /// The one case of an enum with a raw value that has no other, and so takes no bytes.
+    static func onlyCase<Value: RawRepresentable>(of type: Value.Type) -> Value? {
+        guard MemoryLayout<Value>.size == 0, !(type is any CustomReflectable.Type) else { return nil }
+        let value: Value = unsafeBitCast((), to: type)
+        return caseName(of: value) == nil ? nil : value
+    }
+
+    /// The name of an enum's case in the source. `String(describing:)` would give its `description`, if it has one.
+    static func caseName<Value>(of value: Value) -> String? { enumCaseName(value).map { String(cString: $0) } }
 }
 
-// The two calls behind `Mirror`, which are part of the runtime's stable ABI, and the record that one fills in.
+// The calls behind `Mirror` and `print`, which are part of the runtime's stable ABI, and the record that one fills in.
 
 private struct PropertyMetadata {
     var name: UnsafePointer<CChar>?
@@ -37,6 +49,9 @@ private struct PropertyMetadata {
     var isStrong: Bool = false
     var isVariable: Bool = false
 }
+
+@_silgen_name("swift_EnumCaseName")
+private func enumCaseName<Value>(_ value: Value) -> UnsafePointer<CChar>?
 
 @_silgen_name("swift_reflectionMirror_recursiveCount")
 private func propertyCount(_ type: Any.Type) -> Int

@@ -17,16 +17,42 @@ final class ShapeProbe {
 
     /// A generic type can hold ever larger forms of itself, and a few types can spell a very long shape.
     private static let depthLimit: Int = 32
+    private static let systemModules: Set<Substring> = [
+        "Foundation", "FoundationEssentials", "FoundationInternationalization",
+    ]
+
     private var typesLeft: Int = 4000
     private var enclosing: [(type: Any.Type, sample: Any?)] = []
+
+    /// Whether to spell ``ValueShape/annotated`` in place of the plain text.
+    fileprivate let annotates: Bool
+    /// Whether the probe has met something that annotations would name.
+    fileprivate(set) var hasMetNames: Bool = false
+
+    init(annotates: Bool = false) { self.annotates = annotates }
 
     func examine<Value: Decodable>(_ type: Value.Type) -> Finding {
         guard typesLeft > 0, enclosing.count < Self.depthLimit else { return .unknown }
         typesLeft -= 1
         if let field = type as? any FieldValue.Type { return Finding(field.valueType.rawValue, sample: field.sample) }
         if let known = type as? any KnownShape.Type { return known.finding(with: self) }
+        return markingSystemType(type) { examineInsides(of: type) }
+    }
+
+    /// Annotates the finding for one of Foundation's own types, as in `@Locale<{identifier: String}>`.
+    func markingSystemType(_ type: Any.Type, _ examine: () -> Finding) -> Finding {
+        let finding: Finding = examine()
+        let names: [Substring] = String(reflecting: type).prefix { $0 != "<" }.split(separator: ".")
+        guard let module = names.first, Self.systemModules.contains(module) else { return finding }
+        hasMetNames = true
+        guard annotates else { return finding }
+        let name: String = names.dropFirst().joined().filter { $0.isLetter || $0.isNumber }
+        return Finding("@\(name)<\(finding.shape.text)>", isComplete: finding.shape.isComplete, sample: finding.sample)
+    }
+
+    private func examineInsides<Value: Decodable>(of type: Value.Type) -> Finding {
         if let raw = type as? any RawRepresentable.Type, let rawType = raw.rawValueType {
-            return raw.finding(storedAs: rawType)
+            return raw.finding(storedAs: rawType, with: self)
         }
         if let index = enclosing.lastIndex(where: { $0.type == type }) {
             return Finding("^\(enclosing.count - index)", sample: enclosing[index].sample)
@@ -74,16 +100,24 @@ extension RawRepresentable {
     fileprivate static var rawValueType: ValueType? { (RawValue.self as? any FieldValue.Type)?.valueType }
 
     /// Such as `String("red" | "green")`.
-    static func finding(storedAs raw: ValueType) -> ShapeProbe.Finding {
+    static func finding(storedAs raw: ValueType, with probe: ShapeProbe) -> ShapeProbe.Finding {
         if let options = Self.self as? any OptionSet.Type { return .init(raw.rawValue, sample: options.init()) }
         let listed: [Self]? = (Self.self as? any CaseIterable.Type)?.everyCase as? [Self]
-        guard let cases = Reflection.cases(of: Self.self) ?? listed else {
+        // The plain text lists no lone case, but an annotation does: a case may yet be put in front of it.
+        let lone: [Self]? = Reflection.onlyCase(of: Self.self).map { [$0] }
+        if lone != nil { probe.hasMetNames = true }
+        guard let cases = Reflection.cases(of: Self.self) ?? listed ?? (probe.annotates ? lone : nil) else {
             let isWrapper: Bool = Reflection.storedProperties(of: Self.self).map { $0.type == RawValue.self } == [true]
             let rawSample: RawValue? = (RawValue.self as? any FieldValue.Type)?.sample as? RawValue
             let sample: Self? = isWrapper ? rawSample.flatMap(Self.init(rawValue:)) : nil
             return .init(raw.rawValue, isComplete: false, sample: sample.map { $0 })
         }
-        let spellings: [String] = cases.map { ($0.rawValue as? String)?.debugDescription ?? "\($0.rawValue)" }
+        probe.hasMetNames = true
+        let spellings: [String] = cases.map { value in
+            let rawValue: String = (value.rawValue as? String)?.debugDescription ?? "\(value.rawValue)"
+            let name: String? = probe.annotates ? Reflection.caseName(of: value) : nil
+            return name.map { "\(rawValue) as \($0.debugDescription)" } ?? rawValue
+        }
         return .init("\(raw.rawValue)(\(spellings.sorted().joined(separator: " | ")))", sample: cases.first.map { $0 })
     }
 }

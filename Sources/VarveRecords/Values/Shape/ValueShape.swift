@@ -4,15 +4,38 @@ package struct ValueShape: Hashable, Codable, Sendable {
     package let text: String
     /// False if the type may ask for more than ``text`` says, so that an equal text proves nothing.
     package let isComplete: Bool
+    /// The text with the names of enums' cases and of Foundation's types, as in `Int(0 as "low" | 1 as "high")`.
+    ///
+    /// It is nil where it would add nothing, and in a shape that did not come from the Swift type. It takes no part in
+    /// equality, since those names do not change which values fit.
+    package var annotated: String?
 
-    package init(text: String, isComplete: Bool) {
+    package init(text: String, isComplete: Bool, annotated: String? = nil) {
         self.text = text
         self.isComplete = isComplete
+        self.annotated = annotated
     }
+
+    /// All that is known of the shape. Nil if a key has characters that make the text ambiguous.
+    package var tree: ShapeTree? { ShapeTree(annotated ?? text) }
+
+    package static func == (left: Self, right: Self) -> Bool {
+        left.text == right.text && left.isComplete == right.isComplete
+    }
+
+    package func hash(into hasher: inout Hasher) { hasher.combine(text) }
 }
 
 extension ValueShape {
-    init(of type: any Decodable.Type) { self = ShapeProbe().examine(type).shape }
+    init(of type: any Decodable.Type) { self.init { $0.examine(type) } }
 
-    init(ofRaw type: any RawRepresentable.Type, storedAs raw: ValueType) { self = type.finding(storedAs: raw).shape }
+    init(ofRaw type: any RawRepresentable.Type, storedAs raw: ValueType) {
+        self.init { probe in probe.markingSystemType(type) { type.finding(storedAs: raw, with: probe) } }
+    }
+
+    private init(probing examine: (ShapeProbe) -> ShapeProbe.Finding) {
+        let plain = ShapeProbe()
+        self = examine(plain).shape
+        if plain.hasMetNames { annotated = examine(ShapeProbe(annotates: true)).shape.text }
+    }
 }
