@@ -31,7 +31,7 @@ let package: Package = Package(
         .testTarget(name: "VarveRecordsTests", dependencies: ["VarveRecords", "VarveStorage", "TestSupport"]),
 
         .target(name: "VarveImport", dependencies: ["VarveStorage", "VarveRecords"]),
-        .testTarget(name: "VarveImportTests", dependencies: ["VarveImport", "Varve", "TestSupport"]),
+        .testTarget(name: "VarveImportTests", dependencies: ["VarveImport", "Varve", "SimulatedDisk", "TestSupport"]),
 
         .target(name: "VarveMigration", dependencies: ["VarveStorage", "VarveRecords"]),
         .testTarget(name: "VarveMigrationTests", dependencies: ["VarveMigration", "SimulatedDisk", "TestSupport"]),

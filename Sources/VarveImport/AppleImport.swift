@@ -13,9 +13,14 @@ package struct AppleImport {
     package var followsPlan: Bool = false
     /// Whether a store that holds none of the app's models is left alone. Otherwise it is refused.
     package var passesOverStrangers: Bool = false
+    /// Whether values whose external files are missing become nil. Otherwise the store is refused.
+    package var skipsMissingFiles: Bool = false
     package var onProgress: Observer = { _, _ in }
-    /// Works on the finished store, at a passing path, before it gets its name. If this throws, there is no new store.
-    package var beforePublishing: (_ path: String) throws -> Void = { _ in }
+
+    /// The first bytes of every SQLite database.
+    package static let magic: [UInt8] = Array("SQLite format 3\0".utf8)
+    /// What follows a database's name in those of the files that hold its data.
+    package static let dataSuffixes: [String] = ["", "-wal", "-journal"]
 
     private let source: URL
 
@@ -26,23 +31,36 @@ package struct AppleImport {
         let isRegular: Bool? = try? file.resolvingSymlinksInPath().resourceValues(forKeys: [.isRegularFileKey])
             .isRegularFile
         guard isRegular == true, let handle = FileHandle(forReadingAtPath: file.path) else { return false }
-        return (try? handle.read(upToCount: AppleStore.magic.count))?.elementsEqual(AppleStore.magic) == true
+        return (try? handle.read(upToCount: magic.count))?.elementsEqual(magic) == true
+    }
+
+    /// All files and folders that Core Data may keep for a store, the database last.
+    package static func files(ofStoreAt url: URL) -> [URL] {
+        let database: URL = url.resolvingSymlinksInPath()
+        let (folder, base) = (database.deletingLastPathComponent(), database.deletingPathExtension().lastPathComponent)
+        return [".\(base)_SUPPORT", "\(base)_ckAssets"].map { folder.appendingPathComponent($0) }
+            + ["-wal", "-shm", "-journal", ""].map { URL(fileURLWithPath: database.path + $0) } + [url]
     }
 
     /// Imports all or nothing, in bounded memory. Returns nil if `destination` exists, as when another process was first,
     /// or if the store was passed over.
     package func run(to destination: URL) throws -> ImportReport? {
-        try explainingFailure {
-            try checkSource()
-            let folder: WorkFolder = try WorkFolder(beside: destination.absoluteURL)
-            defer { withExtendedLifetime(folder) {} }
-            guard !FileManager.default.fileExists(atPath: destination.path) else { return nil }
-            let file: URL = folder.url.appendingPathComponent(destination.lastPathComponent + ".new")
-            guard let report = try fill(file, using: folder.url) else { return nil }
-            try beforePublishing(file.path)
-            try folder.publish(file, withPermissionsOf: source.resolvingSymlinksInPath())
-            return report
-        }
+        try explainingFailure(checkSource)
+        let (folder, disk) = (try WorkFolder(beside: destination), FileDisk())
+        defer { withExtendedLifetime(folder) {} }
+        guard try disk.status(of: destination.path) == nil, let (file, report) = try build(in: folder),
+            try disk.rename(file.path, to: destination.path, replacing: false)
+        else { return nil }
+        try disk.syncFolder(above: destination.path, for: .rename)
+        return report
+    }
+
+    /// Makes a synced store in `folder`, with the attributes of the original. Nil if the store was passed over.
+    package func build(in folder: WorkFolder) throws -> (file: URL, report: ImportReport)? {
+        let file: URL = folder.url.appendingPathComponent("imported.varve")
+        guard let report = try explainingFailure({ try fill(file, using: folder.url) }) else { return nil }
+        try FileDisk().copyAttributes(from: source.path, to: file.path)
+        return (file, report)
     }
 
     private func checkSource() throws {
@@ -71,10 +89,11 @@ package struct AppleImport {
                     remedy: "Give the models those names as originalName, or give the app a store of its own")
             }
             for position in maps.indices { match.apply(to: &maps[position]) }
+            match.pairOneWayRelationships(in: &maps)
         }
         let copier: StoreCopier = StoreCopier(
-            store: store, externalFolder: copy.externalFolder, notes: notes,
-            progress: ImportProgress(observer: onProgress))
+            store: store, externalFiles: ExternalFiles(in: copy.externalFolder, skipsMissing: skipsMissingFiles),
+            notes: notes, progress: ImportProgress(observer: onProgress))
         return try Store.openRecords(path: file.path).write {
             try copier.copy(maps, version: match.map(\.number) ?? store.model.version, followsPlan: followsPlan, in: $0)
         }

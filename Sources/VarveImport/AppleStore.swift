@@ -3,8 +3,6 @@ import VarveRecords
 
 /// An open copy of a SwiftData or Core Data store, checked for damage, with its model.
 struct AppleStore {
-    /// The first bytes of every SQLite database.
-    static let magic: [UInt8] = Array("SQLite format 3\0".utf8)
     private static let firstInternalNumber: Int64 = 16001
 
     let database: SQLiteDatabase

@@ -13,6 +13,8 @@ package struct ImportReport: Sendable {
     package let links: Int
     /// Links to rows that were gone. They became nil.
     package let danglingLinks: Int
+    /// Values whose external files were missing, and were skipped.
+    package let missingFiles: Int
     /// A sentence for each thing that was not carried over exactly, safe to print.
     package let notes: [String]
 }

@@ -44,9 +44,14 @@ extension Refusal {
     }
 
     init(_ error: CocoaError) {
-        let number: CInt = (error.underlying as? POSIXError)?.code.rawValue ?? EIO
+        let number: CInt = error.systemError
         self.init(
             systemError: number,
             "\(error.filePath ?? "a file") could not be used (\(String(cString: strerror(number))))")
     }
+}
+
+extension CocoaError {
+    /// The `errno` behind it.
+    package var systemError: CInt { (underlying as? POSIXError)?.code.rawValue ?? EIO }
 }

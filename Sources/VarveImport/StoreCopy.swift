@@ -3,7 +3,7 @@ import VarveStorage
 
 /// A private copy of a database with its log or journal. SQLite changes what it opens, so it never sees the original.
 struct StoreCopy {
-    private static let suffixes: [String] = ["", "-wal", "-journal"]
+    private static let suffixes: [String] = AppleImport.dataSuffixes
 
     let file: URL
     /// Where the original keeps values that are too large for a row. These files are only read, so not copied.

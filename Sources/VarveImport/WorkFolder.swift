@@ -3,38 +3,34 @@ import VarveStorage
 
 /// The folder beside a destination in which an import does all its work.
 ///
-/// It has one name and is locked while in use. So importers take turns, and what a killed one left is swept by the next.
-final class WorkFolder {
+/// It has one name and is locked while in use. So those who bring a store to that destination take turns, and what a
+/// killed one left is swept by the next.
+package final class WorkFolder {
     let url: URL
-    private let destination: URL
     private let lock: CInt
 
-    /// Waits for any other import to the same destination.
-    init(beside destination: URL) throws {
-        self.destination = destination
-        let url: URL = destination.deletingLastPathComponent().appendingPathComponent(
-            ".\(destination.lastPathComponent).import")
-        self.url = url
-        try FileManager.default.createDirectory(at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
+    package static func url(beside destination: URL) -> URL {
+        destination.absoluteURL.deletingLastPathComponent()
+            .appendingPathComponent(".\(destination.lastPathComponent).import")
+    }
+
+    /// Waits for any other holder of the same destination.
+    package init(beside destination: URL) throws {
+        url = Self.url(beside: destination)
+        try FileDisk().createFolders(above: url.path)
         lock = try Self.lock(url)
-        for leftover in try FileManager.default.contentsOfDirectory(at: url, includingPropertiesForKeys: nil) {
-            try FileManager.default.removeItem(at: leftover)
+        do {
+            for leftover in try FileManager.default.contentsOfDirectory(at: url, includingPropertiesForKeys: nil) {
+                try FileManager.default.removeItem(at: leftover)
+            }
+        } catch let error as CocoaError {
+            throw VarveError(errno: error.systemError, action: "empty the folder", path: url.path)
         }
     }
 
     deinit {
         try? FileManager.default.removeItem(at: url)
         close(lock)
-    }
-
-    /// Gives a finished, synced store the destination's name.
-    func publish(_ store: URL, withPermissionsOf original: URL) throws {
-        let mode: Int = try FileManager.default.attributesOfItem(atPath: original.path)[.posixPermissions] as? Int ?? 0
-        try FileManager.default.setAttributes([.posixPermissions: mode & 0o666 | 0o600], ofItemAtPath: store.path)
-        try FileManager.default.moveItem(at: store, to: destination)
-        let folder: CInt = open(destination.deletingLastPathComponent().path, O_RDONLY | O_CLOEXEC)
-        // If this fails, a power cut may undo the import. Nothing is lost by that: a store's first save syncs again.
-        if folder >= 0 { _ = (fsync(folder), close(folder)) }
     }
 
     private static func lock(_ url: URL) throws -> CInt {
@@ -60,8 +56,7 @@ final class WorkFolder {
         }
     }
 
-    private static func failure(at url: URL) -> Refusal {
-        let number: CInt = errno
-        return Refusal(systemError: number, "\(url.path) could not be made (\(String(cString: strerror(number))))")
+    private static func failure(at url: URL) -> VarveError {
+        VarveError(errno: errno, action: "create the folder", path: url.path)
     }
 }

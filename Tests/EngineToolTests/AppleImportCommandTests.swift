@@ -8,6 +8,7 @@ import Testing
         try bench.refuses("info old.store", saying: "--from-apple")
         try bench.refuses("import new.varve old.store", status: 64, saying: "--from-apple")
         try bench.refuses("import new.varve old.store --from-apple", saying: "old.store")
+        try bench.refuses("import new.varve old.store --skip-missing-files", status: 64, saying: "--from-apple")
         try bench.refuses("import old.store old.store --from-apple", saying: "never overwritten")
     }
 }

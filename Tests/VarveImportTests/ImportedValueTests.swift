@@ -123,6 +123,11 @@ struct ImportedValueTests {
         let store = try fixture(
             .attribute("value", .binary).with(["NSFlagsKey": 4]), ["X'010708'", Data([2] + name.utf8 + [0]).sql])
         #expect(try store.refusal().description.contains(name))
+        #expect(try store.refusal().description.contains("--skip-missing-files"))
+        var skipping = AppleImport(from: store.source)
+        skipping.skipsMissingFiles = true
+        #expect(try skipping.run(to: store.destination)?.missingFiles == 1)
+        try FileManager.default.removeItem(at: store.destination)
         let folder = store.folder.file(".default_SUPPORT/_EXTERNAL_DATA")
         try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
         try Data([9]).write(to: folder.appendingPathComponent(name))

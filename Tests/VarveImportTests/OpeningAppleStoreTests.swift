@@ -196,15 +196,14 @@ struct OpeningAppleStoreTests {
         #expect(events.last?.fraction == 1 && events.allSatisfy { $0.exists == ($0.fraction == 1) })
     }
 
-    @Test func swiftDatasDefaultStoreIsFoundInEitherPlace() throws {
-        let store = try trips([])
-        let beside = try #require(AppleStoreSite(url: store.folder.file("default.varve"), defaultName: "default"))
-        #expect(beside.original.path == store.source.path && beside.imported.path == store.source.path + ".varve")
-        let own = store.folder.file("Program/default.varve")
-        let above = try #require(AppleStoreSite(url: own, defaultName: "default"))
-        #expect(above.original.path == store.source.path && above.imported == own && above.isShared)
-        #expect(
-            AppleStoreSite(url: own, defaultName: nil) == nil && AppleStoreSite(url: own, defaultName: "other") == nil)
+    @Test func aStoreThatWasOnlyMigratedSinceItsImportIsImportedAgain() throws {
+        let (store, newer) = (try trips(["Rome"]), try trips(["Oslo"]))
+        let configuration = ModelConfiguration(url: store.source)
+        _ = try ModelContainer(
+            for: Schema(versionedSchema: V1.self), migrationPlan: Plan.self, configurations: configuration)
+        #expect(try titles(open(configuration)) == ["Rome 0 3"])
+        try Data(contentsOf: newer.source).write(to: store.source)
+        #expect(try titles(open(configuration)) == ["Oslo 0 3"])
     }
 
     @Test func anotherProgramsStoreCanBePassedOver() throws {

@@ -7,6 +7,18 @@ extension ModelConfiguration {
         if let onProblem { onProblem(problem) } else { Log.record(problem.description) }
     }
 
+    /// Reports what the app's entitlements lead it to expect, and it does not get.
+    func reportUnmetEntitlements() {
+        guard let places else { return }
+        if let problem = places.problem { report(problem) }
+        guard cloudKitDatabase.isAutomatic, (try? environment.entitlements())?.hasCloudKit == true else { return }
+        report(
+            VarveError(
+                .unsupported,
+                "This app has the CloudKit entitlement, but Varve syncs nothing: \(url.path) stays on this device. "
+                    + "To accept that, pass `cloudKitDatabase: .none`."))
+    }
+
     /// Reports `error` under its own code, after a sentence that says what failed and what follows from that.
     func report(_ consequence: String, causedBy error: any Error) {
         let known: VarveError? = error as? VarveError

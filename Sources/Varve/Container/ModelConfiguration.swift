@@ -17,32 +17,37 @@ public struct ModelConfiguration: Sendable {
 
     /// The app group whose shared folder holds the store.
     public struct GroupContainer: Sendable {
-        let identifier: String?
+        var identifier: String?
+        var isAutomatic: Bool = false
 
+        /// The group in the app's entitlements, or else the app's own Application Support folder.
+        public static let automatic: GroupContainer = GroupContainer(isAutomatic: true)
         /// The app's own Application Support folder.
-        public static let automatic: GroupContainer = GroupContainer(identifier: nil)
-        /// The app's own Application Support folder.
-        public static let none: GroupContainer = GroupContainer(identifier: nil)
+        public static let none: GroupContainer = GroupContainer()
         /// The shared folder of an app group. Where there are no app groups, a folder of this name.
         public static func identifier(_ name: String) -> GroupContainer { GroupContainer(identifier: name) }
     }
 
     /// Varve does not sync with CloudKit. These values exist so that code written for SwiftData compiles.
     public struct CloudKitDatabase: Sendable {
-        let name: String?
+        var name: String?
+        var isAutomatic: Bool = false
 
+        /// No syncing. An app with the CloudKit entitlement is told so, through ``ModelConfiguration/onProblem``.
+        public static let automatic: CloudKitDatabase = CloudKitDatabase(isAutomatic: true)
         /// No syncing.
-        public static let automatic: CloudKitDatabase = CloudKitDatabase(name: nil)
-        /// No syncing.
-        public static let none: CloudKitDatabase = CloudKitDatabase(name: nil)
+        public static let none: CloudKitDatabase = CloudKitDatabase()
         /// Opening a container with this throws `.unsupported`.
         public static func `private`(_ name: String) -> CloudKitDatabase { CloudKitDatabase(name: name) }
     }
 
+    /// Core Data's spelling of an in-memory store.
+    private static let memoryPath: String = "/dev/null"
+
     /// The name that was given, or else `default`.
     public let name: String
-    /// The store's file.
-    public let url: URL
+    /// The store's file. After an import another is in use, which ``ModelContainer/configurations`` gives.
+    public private(set) var url: URL
     /// The models in this store, or nil for all those of the container that no other configuration lists.
     public var schema: Schema?
     /// Whether the store may be written. If not, saves throw `.readOnly`.
@@ -51,13 +56,20 @@ public struct ModelConfiguration: Sendable {
     public var durability: Durability = .full
     /// Whether opening may migrate the store. If not, it throws `.migrationRequired`; use that for widgets and helpers.
     public var allowsMigration: Bool = true
+    /// Whether a store that has followed a migration plan may be migrated without one, by inferring the changes.
+    ///
+    /// Set it in an app that has dropped its plan on purpose. The stages that a store had not been through never run.
+    public var allowsMigrationWithoutPlan: Bool = false
+    /// Whether an import goes on when files of external storage are missing, and leaves those values nil.
+    ///
+    /// ``onProblem`` is told how many there were. By default, opening throws instead.
+    public var skipsMissingExternalFiles: Bool = false
     /// Called as a migration goes on, on the thread that opens the container.
     public var onMigrationProgress: (@Sendable (MigrationProgress) -> Void)?
     /// Told of what no call can throw, such as a failed autosave or what an import could not carry exactly.
     ///
-    /// It is called on whichever thread met the problem, perhaps in the middle of a save. So it should return soon, and
-    /// not use the store. Without it, problems go to the system's log on Apple's platforms, and elsewhere to standard
-    /// error. <doc:Durability> lists them.
+    /// It is called on whichever thread met the problem, perhaps before a save or an opening has returned. Without it,
+    /// problems go to the system's log on Apple's platforms, and elsewhere to standard error. <doc:Durability> lists them.
     public var onProblem: (@Sendable (VarveError) -> Void)?
     /// How many bytes of the file to keep in memory. The default is 32 MiB.
     public var cacheSize: Int = Store.Options().cacheSize
@@ -69,8 +81,9 @@ public struct ModelConfiguration: Sendable {
     let cloudKitDatabase: CloudKitDatabase
     /// Shared by the copies of an in-memory configuration.
     let memory: MemoryStore?
-    /// Whether ``url`` was chosen by Varve.
-    let hasDefaultURL: Bool
+    /// Where the data may be. Nil for a store in memory.
+    let places: StorePlaces?
+    let environment: any AppEnvironment
     /// The disk that tests put in the place of the real one.
     package var disk: (any Disk)?
     /// Tests make batches smaller.
@@ -80,21 +93,16 @@ public struct ModelConfiguration: Sendable {
     /// Something to keep alive while the store is in use, such as the temporary folder that it is in.
     package var owner: (any Sendable)?
 
-    /// A store in the default place, or in memory. Making a configuration opens nothing.
+    /// A store in the default place, or in memory. Making a configuration opens no store.
+    ///
+    /// Opening throws `.unsupported` for a name that would lead out of the app's folder.
     public init(
         _ name: String? = nil, schema: Schema? = nil, isStoredInMemoryOnly: Bool = false, allowsSave: Bool = true,
         groupContainer: GroupContainer = .automatic, cloudKitDatabase: CloudKitDatabase = .automatic
     ) {
-        self.name = name ?? "default"
-        self.schema = schema
-        self.allowsSave = allowsSave
-        self.cloudKitDatabase = cloudKitDatabase
-        memory = isStoredInMemoryOnly ? MemoryStore() : nil
-        hasDefaultURL = true
-        url =
-            isStoredInMemoryOnly
-            ? URL(fileURLWithPath: "/dev/null")
-            : Self.folder(for: groupContainer).appendingPathComponent("\(self.name).varve")
+        self.init(
+            name, schema: schema, url: isStoredInMemoryOnly ? URL(fileURLWithPath: Self.memoryPath) : nil,
+            allowsSave: allowsSave, group: groupContainer, cloudKit: cloudKitDatabase, in: SystemEnvironment())
     }
 
     /// A store at `url`, which may have any extension. Missing folders are created.
@@ -102,14 +110,8 @@ public struct ModelConfiguration: Sendable {
         _ name: String? = nil, schema: Schema? = nil, url: URL, allowsSave: Bool = true,
         cloudKitDatabase: CloudKitDatabase = .automatic
     ) {
-        self.name = name ?? "default"
-        self.schema = schema
-        self.url = url
-        self.allowsSave = allowsSave
-        self.cloudKitDatabase = cloudKitDatabase
-        // Core Data's spelling of an in-memory store.
-        memory = url.path == "/dev/null" ? MemoryStore() : nil
-        hasDefaultURL = false
+        self.init(
+            name, schema: schema, url: url, allowsSave: allowsSave, cloudKit: cloudKitDatabase, in: SystemEnvironment())
     }
 
     /// A store of these models in the default place, or in memory.
@@ -118,23 +120,28 @@ public struct ModelConfiguration: Sendable {
         self.init(nil, schema: Schema(types), isStoredInMemoryOnly: isStoredInMemoryOnly)
     }
 
+    init(
+        _ name: String? = nil, schema: Schema? = nil, url: URL? = nil, allowsSave: Bool = true,
+        group: GroupContainer = .automatic, cloudKit: CloudKitDatabase = .automatic, in environment: any AppEnvironment
+    ) {
+        self.name = name ?? "default"
+        self.schema = schema
+        self.allowsSave = allowsSave
+        self.environment = environment
+        cloudKitDatabase = cloudKit
+        let places: StorePlaces =
+            url.map(StorePlaces.init(url:)) ?? StorePlaces(name: name ?? "default", group: group, in: environment)
+        self.url = places.home.url
+        (memory, self.places) = url?.path == Self.memoryPath ? (MemoryStore(), nil) : (nil, places)
+    }
+
     /// Whether the store lives only as long as a container uses it.
     public var isStoredInMemoryOnly: Bool { memory != nil }
 
-    private static func folder(for group: GroupContainer) -> URL {
-        #if canImport(Darwin)
-        if let identifier = group.identifier {
-            if let shared = FileManager.default.containerURL(forSecurityApplicationGroupIdentifier: identifier) {
-                return shared.appendingPathComponent("Library/Application Support")
-            }
-            Log.warn("This app is not in the group \(identifier), so its store is not shared. Add the entitlement.")
-        }
-        // Renaming an app renames its process, which must not cost it its store.
-        let program: String = Bundle.main.bundleIdentifier ?? ProcessInfo.processInfo.processName
-        #else
-        let program: String = ProcessInfo.processInfo.processName
-        #endif
-        let support: URL = FileManager.default.urls(for: .applicationSupportDirectory, in: .userDomainMask)[0]
-        return support.appendingPathComponent(group.identifier ?? program)
+    /// The same configuration, with the file that a search of its places has found.
+    func located(at file: URL) -> ModelConfiguration {
+        var copy: ModelConfiguration = self
+        copy.url = file
+        return copy
     }
 }

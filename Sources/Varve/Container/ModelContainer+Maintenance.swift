@@ -58,6 +58,8 @@ extension ModelContainer {
     }
 
     /// Deletes every record, and rewrites the files so that none of the data is left in them. The schema stays.
+    ///
+    /// So does a SwiftData store that was imported. ``removeStore(for:)`` removes that too.
     public func erase() throws {
         for (bound, configuration) in zip(core.stores, configurations) { try erase(bound, of: configuration) }
     }
@@ -69,6 +71,20 @@ extension ModelContainer {
                 return configuration.report("deleteAllData() failed.", causedBy: error)
             }
         }
+    }
+
+    /// Removes a configuration's store, the SwiftData or Core Data store that it was imported from, and their side files.
+    ///
+    /// The next opening starts empty. Containers that are still open on the store throw from then on. It is no error if
+    /// there is no store, or a damaged one. If it throws, some of the files may be left: call it again.
+    ///
+    /// ```swift
+    /// try ModelContainer.removeStore(for: ModelConfiguration())
+    /// ```
+    public static func removeStore(for configuration: ModelConfiguration) throws {
+        try configuration.requireSaving()
+        guard let memory = configuration.memory else { return try StoreRemoval(configuration).run() }
+        try Store.remove(at: configuration.path, on: memory.disk, timeout: configuration.busyTimeout)
     }
 
     private func erase(_ bound: BoundStore, of configuration: ModelConfiguration) throws {

@@ -50,12 +50,12 @@ public final class ModelContainer: Sendable, Equatable {
         for schema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)? = nil, configurations: [ModelConfiguration]
     ) throws {
         let configurations: [ModelConfiguration] = configurations.isEmpty ? [ModelConfiguration()] : configurations
-        let opened: [(store: BoundStore, report: MigrationReport?)] = try VarveError.whileOpening {
+        let opened: [StoreOpener.Opened] = try VarveError.whileOpening {
             try StoreOpener.openAll(configurations, for: schema, plan: migrationPlan)
         }
         self.init(
             Core(
-                schema: schema, configurations: configurations, stores: opened.map(\.store),
+                schema: schema, configurations: opened.map(\.configuration), stores: opened.map(\.store),
                 migrationPlan: migrationPlan, migrationReport: MigrationReport(joining: opened.compactMap(\.report))))
     }
 
@@ -85,7 +85,7 @@ public final class ModelContainer: Sendable, Equatable {
     /// The models of all the stores.
     public var schema: Schema { core.schema }
 
-    /// One configuration for each store.
+    /// One configuration for each store. Its `url` is the file in use, which after an import is not the one given.
     public var configurations: [ModelConfiguration] { core.configurations }
 
     /// The plan that the container was opened with.

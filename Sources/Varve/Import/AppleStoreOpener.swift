@@ -4,84 +4,122 @@ import VarveMigration
 import VarveRecords
 import VarveStorage
 
-/// Imports the SwiftData or Core Data store that a configuration names, as the app's types.
+/// Imports a SwiftData or Core Data store as the app's types.
 ///
 /// The new file is migrated before it gets its name. So a failure leaves none, and the next opening starts afresh.
 struct AppleStoreOpener {
+    /// A store that is imported and migrated, and does not have its name yet.
+    private struct Draft {
+        let file: URL
+        let report: ImportReport
+        let migration: MigrationReport?
+        let lastProgress: MigrationProgress
+    }
+
     /// The share of the progress that importing takes. The migration has the rest.
     fileprivate static let importShare: Double = 0.5
 
-    private let site: AppleStoreSite
+    private let original: StorePlaces.Original
+    /// Whether the original has been imported before.
+    private let isRepeated: Bool
+    /// Its `url` is the destination.
     private let configuration: ModelConfiguration
+    private let migrator: Migrator
+    private let router: Router
     private var job: AppleImport
 
-    /// Nil if there is nothing to import.
-    init?(schema: Schema, plan: (any SchemaMigrationPlan.Type)?, configuration: ModelConfiguration) throws {
-        guard let site = AppleStoreSite(of: configuration), site.needsImport else { return nil }
-        self.site = site
+    /// Nil unless the step is an import.
+    init?(
+        taking step: StoreSearch.Step?, schema: Schema, plan: (any SchemaMigrationPlan.Type)?,
+        configuration: ModelConfiguration, migrator: Migrator, router: Router
+    ) throws {
+        switch step {
+        case .importFirst(let source): (original, isRepeated) = (source, false)
+        case .importAgain(let source): (original, isRepeated) = (source, true)
+        case .move, nil: return nil
+        }
         self.configuration = configuration
+        self.migrator = migrator
+        self.router = router
         let planned: [Schema] =
             plan?.allVersions.map(Schema.init(versionedSchema:)).sorted { $0.version < $1.version } ?? []
-        job = AppleImport(from: site.original)
+        job = AppleImport(from: original.url)
         job.versions = try (planned.isEmpty ? [schema] : planned).map {
             try AppVersion($0, options: configuration.codingOptions)
         }
         job.followsPlan = plan != nil
-        job.passesOverStrangers = site.isShared
+        job.passesOverStrangers = !original.isOwn
+        job.skipsMissingFiles = configuration.skipsMissingExternalFiles
     }
 
     /// Returns the report of the migration, if one was needed.
-    func open(migrator: Migrator, router: Router) throws -> MigrationReport? {
-        guard configuration.allowsMigration, configuration.allowsSave else {
-            throw VarveError(
-                .migrationRequired,
-                "\(site.original.path) is an SQLite store, and importing it takes `allowsMigration` and `allowsSave`. "
-                    + "Let the app open it first, or convert it with `enginectl import --from-apple`.")
+    func publish(using folder: WorkFolder) throws -> MigrationReport? {
+        guard let draft = try makeDraft(in: folder) else { return nil }
+        // Core Data makes an empty store where it finds none. The earlier import may by then be the only copy.
+        let hasRecords: Bool = draft.report.counts.contains { $0.records > 0 }
+        let isPublished: Bool = try StoreTakeover(destination: configuration).publish(draft.file) { other in
+            isRepeated ? other.isAsImported && (hasRecords || other.isUnused) : other.givesWay
         }
-        return try run(to: site.imported, migrator: migrator, router: router)
+        guard isPublished else { return nil }
+        announce(draft)
+        return draft.migration
     }
 
-    /// Imports and migrates in a temporary folder.
-    func preview(migrator: Migrator, router: Router) throws -> MigrationReport {
-        let folder: TemporaryFolder = try TemporaryFolder(for: "preview")
-        defer { withExtendedLifetime(folder) {} }
-        return try run(to: folder.url.appendingPathComponent("imported"), migrator: migrator, router: router)
-            ?? MigrationReport()
+    /// Imports and migrates in a temporary folder. Nil if the original is another program's.
+    func preview() throws -> MigrationReport? {
+        let temporary: TemporaryFolder = try TemporaryFolder(for: "preview")
+        let folder = try WorkFolder(beside: temporary.url.appendingPathComponent("imported"))
+        defer { withExtendedLifetime((temporary, folder)) {} }
+        guard let draft = try makeDraft(in: folder) else { return nil }
+        announce(draft)
+        return draft.migration ?? MigrationReport()
     }
 
-    private func run(to destination: URL, migrator: Migrator, router: Router) throws -> MigrationReport? {
+    private func makeDraft(in folder: WorkFolder) throws -> Draft? {
         let observer: (@Sendable (MigrationProgress) -> Void)? = configuration.onMigrationProgress
         var (job, migrator): (AppleImport, Migrator) = (job, migrator)
-        var (report, importedCount): (MigrationReport?, Int) = (nil, 0)
+        var count: Int = 0
         job.onProgress = { done, total in
             guard !configuration.isCancelled() else {
                 throw VarveError(
-                    .cancelled, "Importing \(site.original.path) was cancelled. Open it again to start over.")
+                    .cancelled, "Importing \(original.url.path) was cancelled. Open it again to start over.")
             }
-            importedCount = total
+            count = total
             let fraction: Double = Self.importShare * Double(done) / Double(max(total, 1))
             observer?(
                 MigrationProgress(
                     stage: 1, stageCount: 1, completedRecords: done, totalRecords: total, fractionCompleted: fraction))
         }
-        let last: Locked<MigrationProgress?> = Locked(nil)
-        job.beforePublishing = { path in
-            migrator.onProgress = { [importedCount] progress in
-                let whole: MigrationProgress = progress.following(import: importedCount)
-                // All is done only once the file has its name.
-                if progress.fractionCompleted < 1 { observer?(whole) } else { last.withLock { $0 = whole } }
+        // Taken first, so that a change during the import is noticed by the next opening.
+        let fingerprint = try StoreOrigin.Fingerprint(of: original.url)
+        guard let (file, imported) = try job.build(in: folder) else { return nil }
+        // It may replace a store that holds data, so it must be on the disk by then.
+        var durable: ModelConfiguration = configuration.located(at: file)
+        durable.durability = .full
+        let store: Store = try durable.openStore(on: FileDisk(), isReadOnly: false)
+        try store.write { transaction in
+            let saves: UInt64 = try Counters(in: transaction.snapshot).saves
+            try StoreOrigin.update(in: transaction) {
+                $0.imported = StoreOrigin.Import(from: original.name, fingerprint: fingerprint, saves: saves)
             }
-            report = try migrator.migrate(
-                configuration.openStore(on: FileDisk(), isReadOnly: false, at: path), route: router.stages)
         }
-        guard let imported = try job.run(to: destination) else { return nil }
-        for note in imported.notes { Log.warn("Importing \(site.original.path): \(note)") }
-        observer?(
-            last.withLock { $0 }
-                ?? MigrationProgress(
-                    stage: 1, stageCount: 1, completedRecords: importedCount, totalRecords: importedCount,
-                    fractionCompleted: 1))
-        return report
+
+        var last = MigrationProgress(
+            stage: 1, stageCount: 1, completedRecords: count, totalRecords: count, fractionCompleted: 1)
+        migrator.onProgress = { progress in
+            let whole: MigrationProgress = progress.following(import: count)
+            // All is done only once the file has its name.
+            if progress.fractionCompleted < 1 { observer?(whole) } else { last = whole }
+        }
+        let migration: MigrationReport? = try migrator.migrate(store, route: router.stages)
+        return Draft(file: file, report: imported, migration: migration, lastProgress: last)
+    }
+
+    private func announce(_ draft: Draft) {
+        for note in draft.report.notes {
+            configuration.report(VarveError(.inexactImport, "Importing \(original.url.path): \(note)"))
+        }
+        configuration.onMigrationProgress?(draft.lastProgress)
     }
 }
 

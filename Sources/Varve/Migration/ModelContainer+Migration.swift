@@ -47,8 +47,7 @@ extension ModelContainer {
     /// That state is kept for seven days, or until ``compact()``. If anything was saved since the migration, this throws
     /// unless `discardingLaterSaves` is true. Containers that are open throw `.schemaMismatch` afterwards.
     public static func rollBackMigration(at url: URL, discardingLaterSaves: Bool = false) throws {
-        let configuration: ModelConfiguration = ModelConfiguration(url: url)
-        guard try configuration.hasFile(on: FileDisk()) else {
+        guard let configuration = try ModelConfiguration(url: url).locatingExistingStore() else {
             throw VarveError(.notAStore, "There is no store at \(url.path). Check the URL.")
         }
         try Rollback.run(on: configuration.openStore(), discardingLaterSaves: discardingLaterSaves)

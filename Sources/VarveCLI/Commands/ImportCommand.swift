@@ -26,6 +26,8 @@ enum ImportCommand: Command {
     private static let timeZone: Option = Option(
         "time-zone", value: "ZONE", help: "For dates without an offset, such as Europe/Oslo. UTC by default")
     private static let fromApple: Option = Option("from-apple", help: "FILE is a SwiftData or Core Data store")
+    private static let skipMissingFiles: Option = Option(
+        "skip-missing-files", help: "Leave a value nil if Apple's store has lost its external file")
     private static let rowOptions: [Option] = [
         update, schema, ignore, null, format, separator, totals, decimal, dateOrder, dateNumbers, timeZone,
     ]
@@ -40,7 +42,7 @@ enum ImportCommand: Command {
             column named like folder.name, one of its values. Whatever could mean two things is refused, with the \
             option that settles it.
             """,
-        options: [entity] + rowOptions + [fromApple, .json],
+        options: [entity] + rowOptions + [fromApple, skipMissingFiles, .json],
         examples: [
             "import copy.varve notes.jsonl", "import notes.varve more.csv --entity Note --date-order dmy",
             "import notes.varve default.store --from-apple",
@@ -52,9 +54,12 @@ enum ImportCommand: Command {
         if !arguments.has(entity), let option = rowOptions.first(where: arguments.has) {
             throw UsageError("--\(option.name) is for the rows of one entity. Name it with \(entity.spelling).")
         }
+        if arguments.has(skipMissingFiles), !arguments.has(fromApple) {
+            throw UsageError("--\(skipMissingFiles.name) is for Apple's stores. Pass --\(fromApple.name) too.")
+        }
         let summary: ImportSummary
         if arguments.has(fromApple) {
-            summary = try importAppleStore(file, into: path)
+            summary = try importAppleStore(file, into: path, skipsMissingFiles: arguments.has(skipMissingFiles))
         } else if let name = arguments[entity] {
             summary = try importRows(
                 rowImport(from: arguments), from: file, into: name, of: path, schemaFile: arguments[schema])
@@ -137,18 +142,21 @@ enum ImportCommand: Command {
         return ImportSummary(path: path, counts: view.catalog.entities.map { ($0.name, view.count(of: $0.id)) })
     }
 
-    private static func importAppleStore(_ file: String, into path: String) throws -> ImportSummary {
+    private static func importAppleStore(_ file: String, into path: String, skipsMissingFiles: Bool) throws
+        -> ImportSummary
+    {
         try Store.requireFile(at: file)
         try Store.requireNothing(at: path)
         let bar: ProgressBar = ProgressBar()
         var job: AppleImport = AppleImport(from: URL(filePath: file))
+        job.skipsMissingFiles = skipsMissingFiles
         job.onProgress = { try bar.update("Importing", $0, of: $1, .records) }
         guard let report = try job.run(to: URL(filePath: path)) else {
             throw VarveError(.ioFailure, "Another process made \(path) meanwhile. Choose another path.")
         }
         return ImportSummary(
             path: path, counts: report.counts.map { ($0.entity, $0.records) }, links: report.links,
-            danglingLinks: report.danglingLinks, notes: report.notes)
+            danglingLinks: report.danglingLinks, missingFiles: report.missingFiles, notes: report.notes)
     }
 
     private static func textFile(_ path: String) throws -> InputFile {

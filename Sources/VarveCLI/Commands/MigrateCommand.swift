@@ -80,6 +80,7 @@ enum MigrateCommand: Command {
         let schema: Schema = Schema(versionedSchema: latest)
         var configuration: ModelConfiguration = ModelConfiguration(url: URL(filePath: path))
         configuration.onMigrationProgress = observer
+        configuration.onProblem = { Log.warn($0.description) }
         configuration.isCancelled = { Interruption.isRequested }
         return try isDryRun
             ? ModelContainer.previewMigration(for: schema, migrationPlan: plan, configuration: configuration)

@@ -8,6 +8,7 @@ struct ImportSummary {
     var updated: Int?
     var links: Int?
     var danglingLinks: Int?
+    var missingFiles: Int?
     var notes: [String] = []
 
     private var total: Int { counts.reduce(0) { $0 + $1.records } }
@@ -17,7 +18,7 @@ struct ImportSummary {
             "path": JSON(path), "records": JSON(total), "updated": JSON(updated ?? 0),
             "entities": JSON(counts.map { ["name": JSON($0.entity), "records": JSON($0.records)] as JSON }),
             "links": links.map { JSON($0) } ?? .null, "danglingLinks": danglingLinks.map { JSON($0) } ?? .null,
-            "notes": JSON(notes),
+            "notes": JSON(notes), "missingFiles": missingFiles.map { JSON($0) } ?? .null,
         ]
     }
 

@@ -14,16 +14,16 @@ final class FieldCopier {
 
     private let attribute: EntityMap.Attribute
     private let subject: String
-    private let externalFolder: URL
+    private let externalFiles: ExternalFiles
     private let notes: ImportNotes
     /// Whether a struct inside another, with all its columns null, is taken to be there with no members.
     private var keepsEmptyStructs: Bool = false
 
     private var isTyped: Bool { attribute.recoder != nil }
 
-    init(_ attribute: EntityMap.Attribute, of entity: String, externalFolder: URL, notes: ImportNotes) {
+    init(_ attribute: EntityMap.Attribute, of entity: String, externalFiles: ExternalFiles, notes: ImportNotes) {
         self.attribute = attribute
-        self.externalFolder = externalFolder
+        self.externalFiles = externalFiles
         self.notes = notes
         type = attribute.definition.type
         subject = "\(entity).\(attribute.definition.name)"
@@ -157,17 +157,12 @@ final class FieldCopier {
         guard bytes.first == ExternalMark.file, UUID(uuidString: name) != nil else {
             throw Refusal.unknownForm("the externally stored value of \(cell)")
         }
-        let file: URL = externalFolder.appendingPathComponent(name)
-        guard let attributes = try? FileManager.default.attributesOfItem(atPath: file.path),
-            attributes[.type] as? FileAttributeType == .typeRegular
-        else {
-            throw Refusal(
-                .corrupt, "the file \(file.path) is missing", remedy: "Put the store's _SUPPORT folder back beside it")
-        }
-        guard attributes[.size] as? Int ?? 0 <= RowBuilder.fieldLimit else {
-            throw Refusal(.limitExceeded, "the file \(file.path) is over 1 GiB", remedy: "Keep it outside the store")
-        }
-        return try Data(contentsOf: file)
+        if let contents = try externalFiles.contents(of: name) { return contents }
+        // A property that can be neither nil nor its default would fail the migration that follows.
+        let definition: AttributeDefinition = attribute.definition
+        let isEmptied: Bool = isTyped && type == .data && !definition.isOptional && definition.defaultValue == nil
+        notes.tally("Values of \(subject) left \(isEmptied ? "empty" : "nil"), since their external files are missing")
+        return isEmptied ? Data() : nil
     }
 
     /// Bytes are data, JSON or an archive, and the model does not always say which.

@@ -37,7 +37,8 @@ final class LinkCopier {
             var offered: Int = 0
             // A link that only the far side has goes first, so that the near side's wins where they disagree.
             if let far = set.near.isReflexive ? set.near : set.far,
-                set.near.isReflexive || !(set.near.definition.isToMany || far.definition.isToMany)
+                set.near.isReflexive || far.isPairedByImport
+                    || !(set.near.definition.isToMany || far.definition.isToMany)
             {
                 offered += try link(
                     set, pairs: "\(far.source.pairs(reversed: true)) EXCEPT \(set.near.source.pairs())", order: "")
@@ -47,7 +48,20 @@ final class LinkCopier {
             let made: Int = try countLinks(of: set)
             linkCount += made
             notes.tally("Links of \(set.name) left out because others contradict them", count: offered - made)
+            if let far = set.far, far.isPairedByImport { try noteDisagreements(of: set, with: far) }
         }
+    }
+
+    private func noteDisagreements(of set: LinkSet, with far: EntityMap.Relationship) throws {
+        let (near, back): (String, String) = (set.near.source.pairs(), far.source.pairs(reversed: true))
+        let count: Int = try [(near, back), (back, near)].reduce(0) {
+            $0 + (try database.count("SELECT count(*) FROM (\($1.0) EXCEPT \($1.1))"))
+        }
+        notes.tally(
+            "\(set.name) and \(set.near.definition.target).\(far.definition.name) were one-way, and are now inverses. "
+                + "Where they contradicted each other, \(set.name) was kept; write `inverse: nil` to keep them apart. "
+                + "Links that only one of them had, and that were reconciled",
+            count: count)
     }
 
     private struct LinkSet {

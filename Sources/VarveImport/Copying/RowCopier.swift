@@ -7,7 +7,7 @@ struct RowCopier {
     private static let batchBytes: Int = 2 << 20
 
     let store: AppleStore
-    let externalFolder: URL
+    let externalFiles: ExternalFiles
     let writer: RecordWriter
     let notes: ImportNotes
     let progress: ImportProgress
@@ -19,7 +19,7 @@ struct RowCopier {
             attribute.placements.map { ($0.entityNumbers, $0.columns.compactMap(columns.firstIndex)) }
         }
         let copiers: [FieldCopier] = map.attributes.map {
-            FieldCopier($0, of: map.name, externalFolder: externalFolder, notes: notes)
+            FieldCopier($0, of: map.name, externalFiles: externalFiles, notes: notes)
         }
         var nilCounts: [Int] = Array(repeating: 0, count: copiers.count)
         let (builder, bytes, batch): (RowBuilder, ByteWriter, Batch) = (RowBuilder(entity), ByteWriter(), Batch())

@@ -8,7 +8,7 @@ import VarveStorage
 /// breaks is loosened and noted, and no row is lost to it.
 struct StoreCopier {
     let store: AppleStore
-    let externalFolder: URL
+    let externalFiles: ExternalFiles
     let notes: ImportNotes
     let progress: ImportProgress
 
@@ -23,7 +23,7 @@ struct StoreCopier {
         let writer: RecordWriter = try RecordWriter(transaction, creating: catalog)
 
         let rows: RowCopier = RowCopier(
-            store: store, externalFolder: externalFolder, writer: writer, notes: notes, progress: progress)
+            store: store, externalFiles: externalFiles, writer: writer, notes: notes, progress: progress)
         let links: LinkCopier = LinkCopier(maps, from: store.database, writer: writer, notes: notes, progress: progress)
         let rowCounts: [Int] = try maps.map {
             try store.database.count("SELECT count(*) FROM \($0.table.quotedName) NOT INDEXED")
@@ -46,7 +46,8 @@ struct StoreCopier {
         let view: RecordView = writer.view
         return ImportReport(
             counts: catalog.entities.map { ImportReport.Count(entity: $0.name, records: view.count(of: $0.id)) },
-            links: links.linkCount, danglingLinks: links.danglingCount, notes: notes.sentences)
+            links: links.linkCount, danglingLinks: links.danglingCount, missingFiles: externalFiles.missingCount,
+            notes: notes.sentences)
     }
 
     private func loosenRelationships(of entity: inout Entity, in view: RecordView) throws {

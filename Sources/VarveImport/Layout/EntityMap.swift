@@ -22,6 +22,8 @@ struct EntityMap {
         let source: LinkSource
         /// Core Data lets a relationship be its own inverse. Here it is one-way, with each link made both ways.
         let isReflexive: Bool
+        /// Whether the store keeps it apart from its inverse, so that the two may disagree.
+        var isPairedByImport: Bool = false
     }
 
     let name: String

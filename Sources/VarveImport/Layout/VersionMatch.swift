@@ -2,7 +2,7 @@ import VarveRecords
 
 /// The app's version that a store is taken for.
 ///
-/// Core Data's model has no Swift types, so the import borrows them from that version. Names, and the kinds and inverses
+/// Core Data's model has no Swift types, so the import borrows them from that version. Names, and the kinds and targets
 /// of relationships, stay the store's: whatever still differs is then a change like any other, for the migrator.
 struct VersionMatch {
     /// What SwiftData records for a schema that has no version.
@@ -57,6 +57,39 @@ struct VersionMatch {
         }
         let usable: Set<String> = map.indexableNames
         map.indexes = entity.indexes.filter { usable.isSuperset(of: $0.properties) }
+    }
+
+    /// Pairs the relationships that are one-way in the store and inverses in the app. SwiftData infers fewer inverses
+    /// than Varve does, so the same classes can give either.
+    func pairOneWayRelationships(in maps: inout [EntityMap]) {
+        let unpaired: [EntityMap] = maps
+        for (position, map) in unpaired.enumerated() {
+            for (index, near) in map.relationships.enumerated() {
+                guard let target = unpaired.first(where: { $0.name == near.definition.target }),
+                    let far = target.relationships.first(where: {
+                        declares(near, of: map, asInverseOf: $0, of: target)
+                            && declares($0, of: target, asInverseOf: near, of: map)
+                    })
+                else { continue }
+                maps[position].relationships[index].definition.inverse = far.definition.name
+                maps[position].relationships[index].isPairedByImport = true
+            }
+        }
+    }
+
+    private func declares(
+        _ near: EntityMap.Relationship, of owner: EntityMap, asInverseOf far: EntityMap.Relationship,
+        of target: EntityMap
+    ) -> Bool {
+        guard near.definition.inverse == nil, !near.isReflexive, near.definition.target == target.name,
+            let declared = counterpart(of: near, in: owner), declared.target == counterpart(of: target)?.name
+        else { return false }
+        return declared.inverse != nil && declared.inverse == counterpart(of: far, in: target)?.name
+    }
+
+    private func counterpart(of relationship: EntityMap.Relationship, in map: EntityMap) -> RelationshipDefinition? {
+        let (name, entity): (String, EntityDefinition?) = (relationship.definition.name, counterpart(of: map))
+        return entity?.relationship(named: name) ?? entity?.relationships.first { $0.originalName == name }
     }
 
     private func counterpart(of map: EntityMap) -> EntityDefinition? {

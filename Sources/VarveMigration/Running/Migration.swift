@@ -81,6 +81,10 @@ struct Migration {
             transaction.retainBase(until: Date(timeIntervalSinceNow: Migrator.retention))
         }
         try writer.setCatalog(catalog)
+        // A store that is as it was imported stays so: importing it again would run the same stages.
+        try StoreOrigin.update(in: transaction) { origin in
+            if origin.imported?.saves == base.counters.saves { origin.imported?.saves = writer.counters.saves }
+        }
     }
 
     private func counts(after view: RecordView) -> [MigrationReport.EntityCount] {

@@ -5,13 +5,15 @@ import VarveStorage
 package struct Router {
     /// The app's schema. If it named no version, it has that of the plan's last schema of its shape.
     package let schema: SchemaDefinition
+    /// Whether a store that follows a plan may be migrated without one.
+    package var infersWithoutPlan: Bool = false
 
     private let shape: SchemaShape
     private let code: (any ModelCode)?
     private let chain: VersionChain?
     /// The schema's place in the chain. A widget, or one store of several, has only some of that version's models.
     private let target: Int?
-    private let path: String
+    private var path: String
 
     package init(to schema: SchemaDefinition, code: (any ModelCode)?, plan: VersionChain?, path: String) throws {
         let shape: SchemaShape = SchemaShape(schema)
@@ -33,6 +35,16 @@ package struct Router {
 
     package var hasPlan: Bool { chain != nil }
 
+    /// The plan's schemas, and the app's.
+    package var allVersions: [SchemaDefinition] { (chain?.versions.map(\.definition) ?? []) + [schema] }
+
+    /// The same router, for a store that its errors call `path`.
+    package func naming(_ path: String) -> Router {
+        var router: Router = self
+        router.path = path
+        return router
+    }
+
     /// Whether the app's classes can use the store as it is. It may still want an index, or have another delete rule.
     package func fits(_ catalog: Catalog) -> Bool {
         SchemaShape(catalog.definition).covers(shape)
@@ -44,7 +56,7 @@ package struct Router {
         let catalog: Catalog = view.catalog
         if schema.version.precedes(catalog.version) { throw tooNew(catalog.version.title) }
         guard let chain else {
-            if !fits(catalog), catalog.followsPlan { throw needsPlan(catalog) }
+            if !fits(catalog), catalog.followsPlan, !infersWithoutPlan { throw needsPlan(catalog) }
             return try inferredStages(for: catalog)
         }
         guard let target else {
@@ -52,6 +64,15 @@ package struct Router {
             return try inferredStages(for: catalog)
         }
         let stored: SchemaShape = SchemaShape(catalog.definition)
+        // A helper ships with the app, so what it created is as new as its models can be.
+        if catalog.version == nil, try StoreOrigin(in: view.snapshot).isFromHelper,
+            let newest = (0...target).last(where: { chain.versions[$0].shape.covers(stored) })
+        {
+            if newest == target { return try inferredStages(for: catalog) }
+            let version: VersionChain.Version = chain.versions[newest]
+            let completion = Stage(.inferred, from: version.definition, to: version.definition, code: version.code)
+            return (version.shape == stored ? [] : [completion]) + chain.stages(from: newest, to: target)
+        }
         let isPartOfTarget: Bool = catalog.version == schema.version && chain.versions[target].shape.covers(stored)
         let (matches, found): ([Int], Int?) = versions(of: chain, matching: stored, in: catalog)
         // Among versions of one shape and one number, no stage has steps.
@@ -139,7 +160,9 @@ package struct Router {
         VarveError(
             .migrationRequired,
             "The store at \(path) has \(catalog.version.title) and follows a migration plan, whose stages would be "
-                + "skipped by inferring the changes. Pass `migrationPlan:`, or let the app open it first.")
+                + "skipped by inferring the changes. If the app no longer passes its plan, pass `migrationPlan:` again, "
+                + "or set `allowsMigrationWithoutPlan` in the configuration to give up those stages. In a widget or "
+                + "helper, let the app open the store first.")
     }
 
     private func matchesNoVersion(of chain: VersionChain) -> VarveError {

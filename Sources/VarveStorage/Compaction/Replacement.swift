@@ -16,7 +16,7 @@ final class Replacement {
     private let succession: Succession
     private var isPublished: Bool = false
 
-    private static func temporaryPath(for destination: String) -> String { destination + ".compacting" }
+    static func temporaryPath(for destination: String) -> String { destination + ".compacting" }
 
     /// Removes a temporary file whose maker has died. The caller holds the write lock of `owner`, the destination.
     /// Failing to costs only space.
