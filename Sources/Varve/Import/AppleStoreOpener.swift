@@ -100,6 +100,7 @@ struct AppleStoreOpener {
         try store.write { transaction in
             let saves: UInt64 = try Counters(in: transaction.snapshot).saves
             try StoreOrigin.update(in: transaction) {
+                $0.founder = configuration.places?.groupMember
                 $0.imported = StoreOrigin.Import(from: original.name, fingerprint: fingerprint, saves: saves)
             }
         }

@@ -53,12 +53,15 @@ struct StoreSearch {
         let isVacant: Bool = summary.map { configuration.isHelper ? $0.isUnused : $0.givesWay } ?? true
         switch former {
         case .success(nil): break
-        case .success(let (site, store)?) where reserved.contains(site.url):
-            note(
-                "\(store.path) has records of the models in \(destination.path), but belongs to another configuration.")
-        case .success(let (_, store)?) where isVacant:
-            (formerStore, step) = (store, configuration.isHelper ? nil : .move)
-        case .success(let (_, store)?): choose(between: store, and: destination)
+        case .success(let former?) where reserved.contains(former.site.url):
+            note("\(former.file.path) has records of the models in \(file.path), but belongs to another configuration.")
+        case .success(let former?):
+            let mayMove: Bool = !configuration.isHelper
+            if isVacant || (mayMove && summary?.givesWay(to: former.summary) == true) {
+                (formerStore, step) = (former.file, mayMove ? .move : nil)
+            } else {
+                choose(between: former.file, and: destination)
+            }
         case .failure(let error) where isVacant: throw Self.unreadable(error)
         case .failure(let error): note("A store from before the app group was not examined. \(error)")
         }
@@ -126,13 +129,25 @@ struct StoreSearch {
     }
 }
 
+/// A store from before the app had its group.
+private struct FormerStore {
+    let site: StorePlaces.Site
+    let file: URL
+    let summary: StoreSummary
+}
+
 extension StorePlaces {
-    /// The first store from before the app had its group that has had records of one of `models`.
-    fileprivate func formerStore(holding models: Set<String>, on disk: any Disk) throws -> (Site, URL)? {
+    /// The first that has had records of one of `models`.
+    fileprivate func formerStore(holding models: Set<String>, on disk: any Disk) throws -> FormerStore? {
         for site in formerSites {
-            guard let store = try site.existingStore(on: disk) else { continue }
-            if try StoreSummary(at: store, on: disk)?.usedModels.isDisjoint(with: models) == false {
-                return (site, store)
+            guard let file = try site.existingStore(on: disk) else { continue }
+            do {
+                guard let summary = try StoreSummary(at: file, on: disk), !summary.usedModels.isDisjoint(with: models)
+                else { continue }
+                return FormerStore(site: site, file: file, summary: summary)
+            } catch {
+                // If it is gone, another opener has just moved it.
+                guard try disk.status(of: file.path) == nil else { throw error }
             }
         }
         return nil

@@ -29,6 +29,11 @@ struct StoreSummary {
     /// Whether the app's data from before should take this store's place.
     var givesWay: Bool { isUnused || origin.isFromHelper }
 
+    /// Whether `other` may take this store's place. An untouched import holds nothing that another of the same bytes lacks.
+    func givesWay(to other: StoreSummary) -> Bool {
+        givesWay || (isAsImported && origin.imported?.digest == other.origin.imported?.digest)
+    }
+
     /// Whether it holds nothing that importing its original again would not bring back.
     var isAsImported: Bool { isUnused || origin.imported?.saves == saves }
 }

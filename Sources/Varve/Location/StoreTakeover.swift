@@ -15,8 +15,9 @@ struct StoreTakeover {
             throw VarveError(.unsupported, "It is a symbolic link. Move the file that it leads to.")
         }
         let disk: any Disk = destination.resolvedDisk
-        let notice: VarveError? = try store.write { _ in
-            let outcome: Outcome = try replace(with: store.path, if: \.givesWay)
+        let notice: VarveError? = try store.write { transaction in
+            guard let moving = try StoreSummary(transaction.snapshot) else { return nil }
+            let outcome: Outcome = try replace(with: store.path) { $0.givesWay(to: moving) }
             try disk.syncFolder(above: store.path, for: .rename)
             return outcome.notice
         }

@@ -69,6 +69,21 @@ struct FindingAppleStoreTests {
         #expect(device.takeProblems().map { $0.description.contains("default.store was not imported") } == [true])
     }
 
+    @Test(arguments: ["old", "other"]) func aWidgetsImportNeverHidesWhatTheAppSavedSince(text: String) throws {
+        try swiftDatasDefault.writeAppleStore("old")
+        try device.app.configuration().save("new")
+        let inGroup = device.groupFolder.appendingPathComponent("default.store")
+        if text == "old" {
+            try inGroup.write(Data(contentsOf: swiftDatasDefault))
+        } else {
+            try inGroup.writeAppleStore(text)
+        }
+        #expect(try device.widget.configuration().texts() == [text])
+        #expect(try shared.texts() == ["old", "new"])
+        #expect(try device.widget.configuration().texts() == (text == "old" ? ["old", "new"] : [text]))
+        #expect(device.takeProblems().map(\.code) == (text == "old" ? [] : [.unusedStore]))
+    }
+
     @Test func anEmptyVarveStoreDoesNotHideSwiftDatas() throws {
         _ = try device.app.configuration().open()
         try swiftDatasDefault.writeAppleStore("kept")
