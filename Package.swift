@@ -68,7 +68,9 @@ let package: Package = Package(
         .executableTarget(name: "PlannedTool", dependencies: ["Varve", "VarveCLI"], path: "Tests/PlannedTool"),
         .testTarget(
             name: "EngineToolTests",
-            dependencies: ["enginectl", "PlannedTool", "Varve", "VarveMigration", "FormatReader", "TestSupport"]),
+            dependencies: [
+                "enginectl", "PlannedTool", "Varve", "VarveCLI", "VarveMigration", "FormatReader", "TestSupport",
+            ]),
 
         .testTarget(name: "FuzzTests", dependencies: ["VarveCLI", "VarveMacroExpansion", "TestSupport"]),
 

@@ -1,6 +1,7 @@
 import Foundation
 import TestSupport
 import Testing
+import VarveCLI
 import VarveMigration
 import VarveRecords
 

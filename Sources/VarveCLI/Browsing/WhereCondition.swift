@@ -41,11 +41,12 @@ struct WhereCondition {
         let json: JSON = (attribute.type == .codable ? try? JSONReader.document(Data(text.utf8)) : nil) ?? JSON(text)
         guard
             let wanted = attribute.type == .bool
-                ? Bool(written: text).map(StoredValue.bool) : try? attribute.type.value(from: json)
+                ? Bool(written: text).map(StoredValue.bool)
+                : try? attribute.type.value(from: json, dates: WrittenDate.date(from:))
         else {
             throw UsageError("\(attribute.name) takes \(attribute.type.expectation), not \(text.quoted).")
         }
-        let conformed: StoredValue = attribute.shapeRule?.conforming(wanted) ?? wanted
+        let conformed: StoredValue = attribute.shapeRule?.conforming(wanted, dates: WrittenDate.date(from:)) ?? wanted
         return { $0 == conformed }
     }
 }

@@ -37,7 +37,7 @@ struct ValueReader {
                         ? " Write it without the sign of its unit."
                         : attribute.isOptional ? " If it stands for no value, say so with --null." : ""))
         }
-        guard let conformed = rule.map({ $0.conforming(value) }) ?? value else {
+        guard let conformed = rule.map({ $0.conforming(value, dates: WrittenDate.date(from:)) }) ?? value else {
             throw json.error("\(attribute.name) takes \(attribute.spelledType.printable), not \(json.summary).")
         }
         return conformed

@@ -1,9 +1,10 @@
 import Foundation
+import VarveRecords
 
 /// A date as people write it, taken apart: `2025-04-03T09:30Z`, `3/4/2025 9:30 pm`, `Thu, 3 Apr 2025 09:30 GMT`.
-package struct WrittenDate {
+struct WrittenDate {
     /// Which of two small numbers before a year is the day.
-    package enum Order: String, CaseIterable, Sendable { case dmy, mdy }
+    enum Order: String, CaseIterable, Sendable { case dmy, mdy }
 
     private static let months: [String] = [
         "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
@@ -14,7 +15,7 @@ package struct WrittenDate {
     ]
 
     /// Seconds ahead of UTC, if the text says.
-    package private(set) var offset: Int?
+    private(set) var offset: Int?
 
     private var rest: ArraySlice<UInt8>
     private var numbers: [(value: Int, digits: Int)] = []
@@ -23,7 +24,7 @@ package struct WrittenDate {
     private var time: (hour: Int, minute: Int, second: Int) = (0, 0, 0)
     private var fraction: [UInt8] = []
 
-    package init?(_ text: String) {
+    init?(_ text: String) {
         guard text.utf8.count < 128 else { return nil }
         // Apple's and Java's formatters put a narrow space before "PM".
         let isASCII: Bool = text.utf8.allSatisfy { $0 < 0x80 }
@@ -35,14 +36,14 @@ package struct WrittenDate {
     }
 
     /// Reads a date that leaves nothing to guess, but its time zone: without an offset it is UTC.
-    package static func date(from text: String) -> Date? {
+    static func date(from text: String) -> Date? {
         guard let written = WrittenDate(text), let readings = try? written.readings(order: nil), readings.count == 1
         else { return nil }
         return readings[0].date(offset: written.offset ?? 0)
     }
 
     /// What the text can mean: nothing if there is no such day, and two things if it takes `order` to tell.
-    package func readings(order: Order?) throws -> [Timestamp] {
+    func readings(order: Order?) throws -> [Timestamp] {
         let values: [Int] = numbers.map(\.value)
         let isYearFirst: Bool = numbers[0].digits == 4
         guard isYearFirst || numbers[numbers.count - 1].digits == 4 else {

@@ -1,4 +1,5 @@
 import Foundation
+import VarveMigration
 import VarveRecords
 import VarveStorage
 

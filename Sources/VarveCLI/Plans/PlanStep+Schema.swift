@@ -1,4 +1,5 @@
 import Foundation
+import VarveMigration
 import VarveRecords
 
 // The steps that change the schema, and no stored value.
@@ -44,7 +45,8 @@ extension PlanStep {
         }
         let keys: [String] = Self.commonKeys + AttributeDefinition.keys
         let attribute: AttributeDefinition = try AttributeDefinition(
-            JSONObject(object.json, as: "an attribute", keys: keys), nameKey: "property")
+            JSONObject(object.json, as: "an attribute", keys: keys), nameKey: "property", dates: WrittenDate.date(from:)
+        )
         draft.set(attribute, in: entity, to: Formula(standingInFor: attribute))
     }
 
@@ -86,7 +88,7 @@ extension PlanStep {
         }
         let old: AttributeDefinition = try attribute(object.required("property"), of: definition)
         let new: AttributeDefinition = try AttributeDefinition(
-            changed(old.json, as: "an attribute", keys: AttributeDefinition.keys))
+            changed(old.json, as: "an attribute", keys: AttributeDefinition.keys), dates: WrittenDate.date(from:))
         guard new.type == old.type, new.isOptional == old.isOptional else {
             throw TextError(
                 "\"change\" leaves values as they are. For another type use \"convert\", \"require\" or \"optional\".")

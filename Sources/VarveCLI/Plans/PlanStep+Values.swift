@@ -15,7 +15,7 @@ extension PlanStep {
             epoch: object["epoch"]?.choice(among: TypeConversion.Epoch.allCases, called: "epoch"))
         new.defaultValue = nil
         if let json = object["default"] {
-            try new.setDefault(from: json)
+            try new.setDefault(from: json, dates: WrittenDate.date(from:))
         } else if let value = old.constantDefault.flatMap(conversion.value(of:)) {
             try new.setDefault(from: value.json(as: new.type))
         }
@@ -37,7 +37,7 @@ extension PlanStep {
         let old: AttributeDefinition = try attribute(object.required("property"), of: draft.schema.entities[entity])
         var new: AttributeDefinition = old
         new.isOptional = operation == .optional
-        if let json = object["default"] { try new.setDefault(from: json) }
+        if let json = object["default"] { try new.setDefault(from: json, dates: WrittenDate.date(from:)) }
         let lineage: StageDraft.Lineage = draft.lineages[entity]
         let fallback: Formula? = Formula(standingInFor: new) ?? new.constantDefault.map(Formula.constant)
         var formula: Formula?
@@ -63,7 +63,7 @@ extension PlanStep {
         if object["type"] != nil { try new.setType(from: object) }
         func result(_ json: JSON) throws -> StoredValue {
             var holder: AttributeDefinition = new
-            try holder.setDefault(from: json)
+            try holder.setDefault(from: json, dates: WrittenDate.date(from:))
             guard holder.constantDefault != nil || new.isOptional else {
                 throw json.mismatch("a value, since \(new.name) is required")
             }
@@ -71,7 +71,10 @@ extension PlanStep {
         }
         var table: [StoredValue: StoredValue] = [:]
         for (from, to) in try pairs(in: object.required("values")) {
-            guard table.updateValue(try result(to), forKey: try old.type.value(from: from)) == nil else {
+            guard
+                table.updateValue(
+                    try result(to), forKey: try old.type.value(from: from, dates: WrittenDate.date(from:))) == nil
+            else {
                 throw from.error("\(from.summary) is mapped twice. Keep one.")
             }
         }

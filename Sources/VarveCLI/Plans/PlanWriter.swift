@@ -1,3 +1,4 @@
+import VarveMigration
 import VarveRecords
 
 /// Writes the JSON plan that takes one schema to another.

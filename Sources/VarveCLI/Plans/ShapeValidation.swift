@@ -1,3 +1,4 @@
+import VarveMigration
 import VarveRecords
 import VarveStorage
 

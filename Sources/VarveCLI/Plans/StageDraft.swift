@@ -1,4 +1,5 @@
 import Foundation
+import VarveMigration
 import VarveRecords
 
 /// Gathers steps, which each see the result of those before, into as few stages as give the same result.

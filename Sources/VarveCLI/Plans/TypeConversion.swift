@@ -34,9 +34,10 @@ struct TypeConversion: Sendable {
     func value(of value: StoredValue) -> StoredValue? {
         if case .null = value { return .null }
         guard let rule else { return converted(value) }
-        if let conformed = converted(value).flatMap(rule.conforming) { return conformed }
+        func conforming(_ value: StoredValue) -> StoredValue? { rule.conforming(value, dates: WrittenDate.date(from:)) }
+        if let conformed = converted(value).flatMap(conforming) { return conformed }
         // A single value becomes a list of one.
-        return target.type == .codable ? rule.conforming(.array([value])) : nil
+        return target.type == .codable ? conforming(.array([value])) : nil
     }
 
     private func converted(_ value: StoredValue) -> StoredValue? {
@@ -48,7 +49,7 @@ struct TypeConversion: Sendable {
         case (.string(let text), .data): return .data(Data(text.utf8))
         case (.string(let text), .string), (.string(let text), .attributedString): return type.value(fromPlain: text)
         case (.string(let text), .bool): return Bool(written: text.trimmed).map { .bool($0) }
-        case (.string(let text), _): return type.value(fromPlain: text.trimmed)
+        case (.string(let text), _): return type.value(fromPlain: text.trimmed, dates: WrittenDate.date(from:))
         case (.url(let url), .string): return .string(url.absoluteString)
         case (_, .string), (_, .attributedString): return type.value(fromPlain: value.json(as: source).text)
         case (.bool(let flag), _) where type.isNumber: return type.converting(.int(flag ? 1 : 0))

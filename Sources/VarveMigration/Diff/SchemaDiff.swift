@@ -74,7 +74,7 @@ package struct SchemaDiff {
     package func model(continuing oldName: String) -> Model? { models.first { $0.old?.name == oldName } }
 
     /// The old relationship whose links this one keeps: its predecessor, if that leads to the same model.
-    func linkOrigin(of relationship: Pair<RelationshipDefinition>) -> RelationshipDefinition? {
+    package func linkOrigin(of relationship: Pair<RelationshipDefinition>) -> RelationshipDefinition? {
         relationship.old.flatMap { model(named: relationship.new.target)?.old?.name == $0.target ? $0 : nil }
     }
 

@@ -102,14 +102,17 @@ extension StoredValue {
     }
 }
 
+/// Finds the date in a text. The library reads ISO 8601. The tool also reads dates as people write them.
+package typealias DateReading = (String) -> Date?
+
 extension ValueType {
     /// The value of this type that `json` spells. Null gives nil's value.
-    package func value(from json: JSON) throws -> StoredValue {
+    package func value(from json: JSON, dates: DateReading = Timestamp.date(from:)) throws -> StoredValue {
         let value: StoredValue?
         switch json.content {
         case .null: return .null
         case .number(let digits) where self != .codable: value = Numeral.value(of: digits, as: self)
-        case .string(let text) where self != .codable: value = self.value(fromPlain: text)
+        case .string(let text) where self != .codable: value = self.value(fromPlain: text, dates: dates)
         default: value = converting(try StoredValue(tagged: json))
         }
         guard let value else { throw json.mismatch(expectation) }
@@ -117,11 +120,11 @@ extension ValueType {
     }
 
     /// The value that `text` spells in the way that programs write it.
-    package func value(fromPlain text: String) -> StoredValue? {
+    package func value(fromPlain text: String, dates: DateReading = Timestamp.date(from:)) -> StoredValue? {
         switch self {
         case .string: return .string(text)
         case .bool: return Bool(text).map { .bool($0) }
-        case .date: return WrittenDate.date(from: text).map { .date($0) }
+        case .date: return dates(text).map { .date($0) }
         default: return isNumber ? Numeral.value(of: text, as: self) : converting(.string(text))
         }
     }

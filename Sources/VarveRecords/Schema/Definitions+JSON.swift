@@ -60,12 +60,12 @@ extension AttributeDefinition {
         ]
     }
 
-    package init(_ object: JSONObject, nameKey: String = "name") throws {
+    package init(_ object: JSONObject, nameKey: String = "name", dates: DateReading = Timestamp.date(from:)) throws {
         self.init(
             name: try object.required(nameKey).name(), type: .codable, originalName: try object["originalName"]?.name(),
             hashModifier: try object["hashModifier"]?.string())
         try setType(from: object)
-        if let value = object["default"] { try setDefault(from: value) }
+        if let value = object["default"] { try setDefault(from: value, dates: dates) }
         guard try object["computedDefault"]?.bool() == true else { return }
         guard defaultValue == nil else {
             throw object.json.error("A default is either given or computed. Remove one of the keys.")
@@ -94,13 +94,13 @@ extension AttributeDefinition {
         if let text = try object["partialShape"]?.string() { shape = ValueShape(text: text, isComplete: false) }
     }
 
-    package mutating func setDefault(from json: JSON) throws {
-        let value: StoredValue = try type.value(from: json)
+    package mutating func setDefault(from json: JSON, dates: DateReading = Timestamp.date(from:)) throws {
+        let value: StoredValue = try type.value(from: json, dates: dates)
         guard value != .null else {
             defaultValue = nil
             return
         }
-        guard let conformed = shapeRule.map({ $0.conforming(value) }) ?? value else {
+        guard let conformed = shapeRule.map({ $0.conforming(value, dates: dates) }) ?? value else {
             throw json.mismatch("a value of the type \(spelledType.printable)")
         }
         defaultValue = .constant(try type.field(for: conformed))

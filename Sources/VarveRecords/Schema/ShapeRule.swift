@@ -51,36 +51,40 @@ package indirect enum ShapeRule: Sendable {
     }
 
     /// The value in the form that the app's type decodes, or nil if that type would refuse it.
-    package func conforming(_ value: StoredValue) -> StoredValue? {
+    package func conforming(_ value: StoredValue, dates: DateReading = Timestamp.date(from:)) -> StoredValue? {
         switch (self, value) {
         case (.anything, _), (.optional, .null), (.dictionary, .array): return value
         case (.optional(let rule), _):
             guard let present = value.presentValue else { return value }
-            return rule.conforming(present)?.markedPresent
-        case (.leaf(let type, let cases), _): return Self.conforming(value, to: type, cases: cases)
+            return rule.conforming(present, dates: dates)?.markedPresent
+        case (.leaf(let type, let cases), _): return Self.conforming(value, to: type, cases: cases, dates: dates)
         case (.list(let rule), .array(let elements)):
-            let conformed: [StoredValue] = elements.compactMap(rule.conforming)
+            let conformed: [StoredValue] = elements.compactMap { rule.conforming($0, dates: dates) }
             return conformed.count == elements.count ? .array(conformed) : nil
         case (.dictionary(let rule), .object(let members)):
-            let conformed: [String: StoredValue] = members.compactMapValues(rule.conforming)
+            let conformed: [String: StoredValue] = members.compactMapValues { rule.conforming($0, dates: dates) }
             return conformed.count == members.count ? .object(conformed) : nil
         case (.members(let rules), .object(var members)):
             for (name, rule) in rules {
-                guard let conformed = rule.conforming(members[name] ?? .null) else { return nil }
+                guard let conformed = rule.conforming(members[name] ?? .null, dates: dates) else { return nil }
                 if members[name] != nil { members[name] = conformed }
             }
             return .object(members)
-        case (.either(let rules), _): return rules.lazy.compactMap { $0.conforming(value) }.first
+        case (.either(let rules), _):
+            for rule in rules { if let conformed = rule.conforming(value, dates: dates) { return conformed } }
+            return nil
         default: return nil
         }
     }
 
-    private static func conforming(_ value: StoredValue, to type: ValueType, cases: [StoredValue]?) -> StoredValue? {
+    private static func conforming(_ value: StoredValue, to type: ValueType, cases: [StoredValue]?, dates: DateReading)
+        -> StoredValue?
+    {
         guard case .string(let text) = value else {
             return type.converting(value).flatMap { cases?.contains($0) == false ? nil : $0 }
         }
         guard let cases, type == .string, !cases.contains(value) else {
-            return type.value(fromPlain: text).flatMap { cases?.contains($0) == false ? nil : $0 }
+            return type.value(fromPlain: text, dates: dates).flatMap { cases?.contains($0) == false ? nil : $0 }
         }
         let alike: [StoredValue] = cases.filter {
             if case .string(let name) = $0 { name.lowercased() == text.trimmed.lowercased() } else { false }

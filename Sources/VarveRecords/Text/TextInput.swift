@@ -117,5 +117,5 @@ extension UInt8 {
     package static var space: UInt8 { 0x20 }
     package static var quote: UInt8 { 0x22 }
 
-    var isDigit: Bool { (UInt8(ascii: "0")...UInt8(ascii: "9")).contains(self) }
+    package var isDigit: Bool { (UInt8(ascii: "0")...UInt8(ascii: "9")).contains(self) }
 }

@@ -70,6 +70,37 @@ package struct Timestamp {
         return String(decoding: bytes, as: UTF8.self)
     }
 
+    /// Reads ISO 8601, as in `2025-04-03T09:30:00.25+02:00`. It may end after the day, the minute or the second, and
+    /// without an offset it is UTC.
+    package static func date(from text: String) -> Date? {
+        var rest: ArraySlice<UInt8> = Array(text.utf8.prefix(128))[...]
+        func take(_ marks: String) -> UInt8? { rest.first.map(marks.utf8.contains) == true ? rest.removeFirst() : nil }
+        func number(_ length: Int, after marks: String? = nil) -> Int? {
+            guard marks.map(take) != .some(nil), rest.prefix(length).count(where: \.isDigit) == length else {
+                return nil
+            }
+            return (0..<length).reduce(0) { sum, _ in sum * 10 + Int(rest.removeFirst() - UInt8(ascii: "0")) }
+        }
+        guard let year = number(4), let month = number(2, after: "-"), let day = number(2, after: "-"),
+            let hour = rest.isEmpty ? 0 : number(2, after: "Tt "),
+            let minute = text.utf8.count == 10 ? 0 : number(2, after: ":"),
+            let second = take(":") == nil ? 0 : number(2)
+        else { return nil }
+        let fraction: [UInt8] = take(".") == nil ? [] : Array(rest.prefix(while: \.isDigit))
+        rest.removeFirst(fraction.count)
+        var offset: Int = 0
+        if take("Zz") == nil, let sign = take("+-") {
+            guard let hours = number(2), let minutes = rest.isEmpty ? 0 : number(2, after: rest.count == 3 ? ":" : nil),
+                hours <= 18, minutes < 60
+            else { return nil }
+            offset = (hours * 3600 + minutes * 60) * (sign == UInt8(ascii: "-") ? -1 : 1)
+        }
+        guard rest.isEmpty, text.utf8.count < 128 else { return nil }
+        return Timestamp(
+            year: year, month: month, day: day, hour: hour, minute: minute, second: second, fraction: fraction)?
+            .date(offset: offset)
+    }
+
     /// The digits of one minus the fraction, which is not zero.
     private static func complement(of fraction: [UInt8]) -> [UInt8] {
         let last: Int = fraction.lastIndex { $0 != UInt8(ascii: "0") } ?? 0
