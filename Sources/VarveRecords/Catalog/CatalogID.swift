@@ -4,12 +4,10 @@ package struct CatalogID<Subject>: Hashable, Comparable, Sendable {
 
     package init(rawValue: UInt32) { self.rawValue = rawValue }
 
-    package func _rawHashValue(seed: Int) -> Int { UInt64(rawValue).counterHash(seed: seed) }
-
     package static func < (left: Self, right: Self) -> Bool { left.rawValue < right.rawValue }
 }
 
-// `RawRepresentable` would give these, but also a hash that goes through generic code.
+// `RawRepresentable` would give these, but also a slower hash, which goes through generic code.
 extension CatalogID: Codable {
     package init(from decoder: any Decoder) throws { rawValue = try UInt32(from: decoder) }
 
@@ -32,10 +30,6 @@ package struct LinkEnd: Hashable, Codable, Sendable {
     package init(set: LinkSetID, side: Side) {
         self.set = set
         self.side = side
-    }
-
-    package func _rawHashValue(seed: Int) -> Int {
-        (UInt64(set.rawValue) << 1 | UInt64(side.rawValue)).counterHash(seed: seed)
     }
 
     package var opposite: LinkEnd { LinkEnd(set: set, side: side == .first ? .second : .first) }

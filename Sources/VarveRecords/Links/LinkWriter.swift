@@ -9,8 +9,6 @@ package struct RecordPair: Hashable {
         self.owner = owner
         self.target = target
     }
-
-    package func _rawHashValue(seed: Int) -> Int { target._rawHashValue(seed: owner._rawHashValue(seed: seed)) }
 }
 
 /// Changes a set of links at both ends together. Each call returns the links it touched, as seen from `route`.

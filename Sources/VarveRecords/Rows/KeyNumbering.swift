@@ -1,16 +1,3 @@
-extension UInt64 {
-    /// The hash by which sets and dictionaries place a number that a counter gave out, and no user chose.
-    ///
-    /// They ask for it through `_rawHashValue(seed:)`. The standard hash would be a tenth of the work of a save.
-    @inlinable
-    func counterHash(seed: Int) -> Int {
-        let product: (high: UInt64, low: UInt64) =
-            (self ^ UInt64(truncatingIfNeeded: seed) &* 0xD6E8_FEB8_6659_FD93).multipliedFullWidth(
-                by: 0x9E37_79B9_7F4A_7C15)
-        return Int(truncatingIfNeeded: product.high ^ product.low)
-    }
-}
-
 extension [RecordKey] {
     /// The keys in ascending order, each once.
     package func ascendingOnce() -> [RecordKey] {

@@ -37,8 +37,6 @@ package struct RecordKey: Hashable, Comparable, Sendable, CustomStringConvertibl
 
     @usableFromInline package var description: String { "#\(rawValue)" }
 
-    @inlinable package func _rawHashValue(seed: Int) -> Int { rawValue.counterHash(seed: seed) }
-
     @inlinable package static func == (left: Self, right: Self) -> Bool { left.rawValue == right.rawValue }
 
     @inlinable package static func < (left: Self, right: Self) -> Bool { left.rawValue < right.rawValue }

@@ -81,8 +81,12 @@ package struct ByteSpan {
     /// The bytes read as UTF-8.
     @inlinable package var string: String { String(decoding: buffer, as: UTF8.self) }
 
-    /// Nil unless the bytes are UTF-8. This is `String(validating:as:)` without its generic code, which costs as much again.
-    @inlinable package var validString: String? { String._tryFromUTF8(buffer.assumingMemoryBound(to: UInt8.self)) }
+    /// Nil unless the bytes are UTF-8. Decoding changes any that are not, and comparing afterwards costs far less than
+    /// the generic code of `String(validating:as:)`.
+    @inlinable package var validString: String? {
+        var text: String = string
+        return text.withUTF8 { ByteSpan(UnsafeRawBufferPointer($0)) == self } ? text : nil
+    }
 }
 
 extension ByteSpan: Comparable {

@@ -78,6 +78,13 @@ struct FieldTests {
         #expect(DecimalLayout.unknown.mantissa(of: 0) == 0)
     }
 
+    /// The last is as long as the replacement character that decoding would put in its place.
+    @Test(arguments: [[0xFF], [0xC0, 0x80], [0xED, 0xA0, 0x80], [0xF0, 0x9F, 0xA7]] as [[UInt8]])
+    func bytesThatAreNotUTF8AreNoString(bytes: [UInt8]) {
+        #expect(bytes.withSpan { $0.validString } == nil)
+        #expect(Array("\u{FFFD}".utf8).withSpan { $0.validString } == "\u{FFFD}")
+    }
+
     @Test func urlsKeepTheirBase() throws {
         let base = URL(string: "https://example.com/a/")
         let urls: [URL?] = [

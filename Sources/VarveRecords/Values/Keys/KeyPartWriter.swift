@@ -73,7 +73,7 @@ struct KeyPartWriter {
     /// A string's part without its end.
     func append(prefix text: String) {
         writer.append(byte: Lead.value)
-        text._withNFCCodeUnits { writer.append(byte: $0 + 1) }
+        text.forEachNormalizedByte { writer.append(byte: $0 + 1) }
     }
 
     func append(unordered bytes: ByteSpan) {

@@ -12,11 +12,17 @@ package enum UnicodeVersion {
 }
 
 extension String {
-    /// Normalisation form C, exactly as `==` and `<` see it. Foundation's can follow another Unicode version.
+    /// The UTF-8 of normalisation form C, exactly as `==` and `<` see it.
+    ///
+    /// No public call gives that. Foundation's can follow another Unicode version, and an index would then disagree with
+    /// `==`. `NormalizationTests` fails if this private call changes.
+    package func forEachNormalizedByte(_ body: (UInt8) -> Void) { _withNFCCodeUnits(body) }
+
+    /// The string in that form.
     var normalized: String {
         guard utf8.contains(where: { $0 >= 0x80 }) else { return self }
         var bytes: [UInt8] = []
-        _withNFCCodeUnits { bytes.append($0) }
+        forEachNormalizedByte { bytes.append($0) }
         return String(decoding: bytes, as: UTF8.self)
     }
 }
