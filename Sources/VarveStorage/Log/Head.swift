@@ -26,11 +26,10 @@ struct Head {
         guard tip.number >= earlier.tip.number else { return false }
         if file.header.salt == earlier.file.header.salt {
             // Commits made through the same open file were found by following the known one.
-            if file === earlier.file { return true }
-            return try file.words(around: earlier.tip.commit).start == earlier.tip.commit.checksum
+            return try file === earlier.file || file.contains(earlier.tip.commit)
         }
-        // A compaction makes another file of the same branch, whose first commit is the last of the old one.
-        guard file.disk.identity != earlier.file.disk.identity,
+        // A compaction leaves the old file as it was. The new one has its branch, and starts with its last commit.
+        guard try earlier.file.contains(earlier.tip.commit),
             file.header.branch == earlier.file.header.branch || file.header.branch == 0
         else { return false }
         let reader = FrameReader(file, limit: file.header.firstLength)

@@ -77,6 +77,9 @@ final class StoreFile: Sendable {
         return (words.0, words.4)
     }
 
+    /// Whether `frame` is still in its place.
+    func contains(_ frame: FrameAddress) throws -> Bool { try words(at: frame.offset).0 == frame.checksum }
+
     /// Whether `frame` is still in its place, and only zeros follow it in a file of this length.
     func endsInZeros(after frame: FrameAddress, length: Int) throws -> Bool {
         // Recovery takes the rest: a commit without its seal, and more zeros than this version writes ahead.

@@ -65,6 +65,16 @@ import VarveStorage
         try expectRefusal(by: store, with: .ioFailure)
     }
 
+    @Test func itRefusesAnOlderCopyThatWasWrittenOverItsFileAndThenCompacted() throws {
+        let store = try open()
+        let copy = try Data(contentsOf: url)
+        try store.set(1, [1])
+        try restore(copy, .inPlace)
+        for number in 2...4 { try open().set(number, [2]) }
+        try open().compact()
+        try expectRefusal(by: store, with: .ioFailure)
+    }
+
     @Test func itFollowsARestoredBackupThroughOthersCompactions() throws {
         try Store.open(path: folder.file("original").path).backup(to: url.path)
         let store = try open()
