@@ -1,6 +1,6 @@
 /// What the Swift runtime knows of a type when there is no value to give to `Mirror`.
 ///
-/// No public call tells any of it. `ValueShapeTests` and `ShapeChangeTests` fail if one of the private calls in this file changes.
+/// No public call tells any of it. `ValueShapeTests` and `ShapeChangeTests` fail if a private call here changes.
 enum Reflection {
     struct Property {
         let name: String
