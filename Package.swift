@@ -43,7 +43,7 @@ let package: Package = Package(
         .target(
             name: "Varve",
             dependencies: ["VarveStorage", "VarveRecords", "VarveMigration", "VarveImport", "VarveMacros"]),
-        .testTarget(name: "VarveTests", dependencies: ["Varve", "VarveTesting", "TestSupport"]),
+        .testTarget(name: "VarveTests", dependencies: ["Varve", "VarveTesting", "SimulatedDisk", "TestSupport"]),
 
         .target(name: "VarveTesting", dependencies: ["Varve", "VarveMigration"]),
         .testTarget(name: "VarveTestingTests", dependencies: ["VarveTesting", "TestSupport"]),

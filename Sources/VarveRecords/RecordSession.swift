@@ -2,7 +2,7 @@ import Foundation
 import VarveStorage
 
 /// Where a context reads and saves: a store, or the open transaction of a migration stage.
-package protocol RecordSession: AnyObject {
+package protocol RecordSession: RowSource {
     /// The records as they were last seen, without looking at the file.
     var lastRead: RecordView { get }
     /// The latest records.
@@ -13,9 +13,15 @@ package protocol RecordSession: AnyObject {
 
 /// The records of a store that has a catalog. Each write is a commit.
 package final class StoreSession: RecordSession, Sendable {
+    // Unchecked: the readers are only held here, and never used.
+    private struct State: @unchecked Sendable {
+        var view: RecordView
+        var readers: [ObjectIdentifier: AnyObject] = [:]
+    }
+
     package let store: Store
 
-    private let latest: Locked<RecordView>
+    private let state: Locked<State>
     /// The app's schema, until a save has brought the catalog's annotations up to date with it.
     private let unrecorded: Locked<SchemaDefinition?>
 
@@ -23,11 +29,11 @@ package final class StoreSession: RecordSession, Sendable {
     package init(_ store: Store, annotatingAs schema: SchemaDefinition? = nil) throws {
         self.store = store
         let view: RecordView = try Self.view(of: store.snapshot(), in: store, after: nil)
-        latest = Locked(view)
+        state = Locked(State(view: view))
         unrecorded = Locked(schema.flatMap(view.catalog.annotated(as:)) == nil ? nil : schema)
     }
 
-    package var lastRead: RecordView { latest.withLock { $0 } }
+    package var lastRead: RecordView { state.withLock { $0.view } }
 
     package func read() throws -> RecordView { try view(of: store.snapshot()) }
 
@@ -45,8 +51,31 @@ package final class StoreSession: RecordSession, Sendable {
             return (result, writer.view)
         }
         if hasRecorded { unrecorded.withLock { $0 = nil } }
-        latest.withLock { $0 = outcome.view }
+        note(outcome.view)
         return outcome
+    }
+
+    /// Keeps a reader of `view` alive for its owner, but only until a compaction replaces the file.
+    ///
+    /// An owner that holds its reader weakly thus has it at hand from call to call, and pins no old file while idle.
+    package func keep(_ reader: AnyObject, of view: RecordView, for owner: ObjectIdentifier) {
+        let former: AnyObject? = state.withLock {
+            $0.view.snapshot.isInSameFile(as: view.snapshot) ? $0.readers.updateValue(reader, forKey: owner) : nil
+        }
+        withExtendedLifetime(former) {}
+    }
+
+    package func releaseReader(of owner: ObjectIdentifier) {
+        withExtendedLifetime(state.withLock { $0.readers.removeValue(forKey: owner) }) {}
+    }
+
+    private func note(_ view: RecordView) {
+        // What is let go is freed outside the lock.
+        let released: [ObjectIdentifier: AnyObject]? = state.withLock { state in
+            defer { state.view = view }
+            return state.view.snapshot.isInSameFile(as: view.snapshot) ? nil : exchange(&state.readers, with: [:])
+        }
+        withExtendedLifetime(released) {}
     }
 
     private func view(of snapshot: Snapshot) throws -> RecordView {
@@ -56,7 +85,7 @@ package final class StoreSession: RecordSession, Sendable {
             throw VarveError(.schemaMismatch, "Another store has taken the place of \(store.path). Open it again.")
         }
         let view: RecordView = try Self.view(of: snapshot, in: store, after: earlier)
-        latest.withLock { $0 = view }
+        note(view)
         return view
     }
 

@@ -44,6 +44,9 @@ package final class RecordWriter {
         return view
     }
 
+    /// Tells waiting writers that this one is at work. It is cheap enough to call for every few records.
+    package func noteProgress() { transaction.noteProgress() }
+
     /// Applies a set of changes under the schema's rules. If it throws, nothing was changed.
     @discardableResult
     package func save(_ changes: ChangeSet) throws -> SaveResult {

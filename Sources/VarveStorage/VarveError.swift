@@ -18,6 +18,8 @@ public struct VarveError: Error, CustomStringConvertible {
     package private(set) var finding: String
     /// Whether opening a container threw this.
     package var isFromOpening: Bool = false
+    /// What the error is about, as a value of the layer that knows.
+    package var details: (any Sendable)?
 
     @usableFromInline
     package init(_ code: Code, _ description: String, underlyingError: (any Error)? = nil) {

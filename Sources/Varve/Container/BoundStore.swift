@@ -1,4 +1,4 @@
-import VarveMigration
+import Foundation
 import VarveRecords
 import VarveStorage
 
@@ -13,8 +13,8 @@ final class BoundStore: @unchecked Sendable {
     let epoch: UInt64
     /// Inside a migration stage, required values may be missing for now.
     let isMigrating: Bool
-    /// The session, if it is a migration's. It knows what the snapshot lacks.
-    let stage: StageSession?
+    /// The session, unless it is a migration's.
+    let fileSession: StoreSession?
 
     private let version: SchemaVersion?
     private let byType: [ObjectIdentifier: EntityBinding]
@@ -29,22 +29,27 @@ final class BoundStore: @unchecked Sendable {
         self.isMigrating = isMigrating
         version = view.catalog.version
         epoch = view.counters.epoch
-        stage = isMigrating ? session as? StageSession : nil
+        fileSession = session as? StoreSession
         bindings = try layouts.map {
             try EntityBinding(
                 $0, among: layouts, in: view.catalog, storeID: identifier, codingOptions: codingOptions,
                 allowsUnfilled: isMigrating)
         }
+        EntityBinding.pairSides(of: bindings)
         byType = Dictionary(uniqueKeysWithValues: bindings.map { (ObjectIdentifier($0.layout.type), $0) })
     }
 
     /// The file behind the session. There is none inside a migration stage.
-    var store: Store? { (session as? StoreSession)?.store }
+    var store: Store? { fileSession?.store }
+
+    /// Brings a row that was read from a snapshot up to date. See `RowSource`.
+    @inline(__always)
+    func complete(_ row: Row, key: RecordKey) throws { if fileSession == nil { try session.complete(row, key: key) } }
 
     func binding(for type: any PersistentModel.Type) -> EntityBinding? { byType[ObjectIdentifier(type)] }
 
     func binding(for identifier: PersistentIdentifier) -> EntityBinding? {
-        identifier.origin.store == self.identifier ? bindings.first { $0.entity.id == identifier.origin.entity } : nil
+        identifier.origin.store == self.identifier ? bindings.first { $0.entityID == identifier.origin.entity } : nil
     }
 
     /// Throws if someone has migrated the store in a way that concerns these classes.

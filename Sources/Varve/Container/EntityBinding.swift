@@ -2,16 +2,17 @@ import VarveRecords
 import VarveStorage
 
 /// One model class, matched by name with its entity in a catalog.
-// Unchecked: nothing in it changes after `init`.
+// Unchecked: nothing in it changes once its store is made.
 final class EntityBinding: @unchecked Sendable {
     /// Its place in ``BoundStore/bindings``.
     let ordinal: Int
     let layout: ModelLayout
     let entity: Entity
+    let entityID: EntityID
     let origin: PersistentIdentifier.Origin
     let codingOptions: CodingOptions
-    /// For each relationship of the class, its links and the ordinal of its target's binding.
-    let links: [(end: LinkEnd, target: Int)]
+    /// The class's relationships, and then the one-way relationships that lead to it.
+    @exclusivity(unchecked) private(set) var links: [LinkSide]
     /// The indexes that queries can use.
     let indexes: [IndexShape]
 
@@ -43,11 +44,15 @@ final class EntityBinding: @unchecked Sendable {
                 stored.definition.target == relationship.targetName,
                 let target = layouts.firstIndex(where: { $0.name == relationship.targetName })
             else { throw mismatch("\(layout.name).\(relationship.name)") }
-            return (stored.end, target)
+            return LinkSide(
+                index: relationship.ordinal, end: stored.end, relationship: relationship, owner: ordinal,
+                target: target,
+                fitsClass: relationship.target === layouts[target])
         }
         self.ordinal = ordinal
         self.layout = layout
         self.entity = entity
+        entityID = entity.id
         self.columns = columns
         columnsBySlot = FixedArray(repeating: nil, count: layout.slotCount)
         self.codingOptions = codingOptions
@@ -57,15 +62,23 @@ final class EntityBinding: @unchecked Sendable {
         for case (let column, let property?) in columns.enumerated() { columnsBySlot[property.slot] = column }
     }
 
+    func property(inColumn column: Int) -> Property? { columns[column].map { layout[$0.slot] } }
     func attribute(inColumn column: Int) -> Attribute? { columns[column]?.attribute }
     func column(of property: Property) -> Int? { column(ofSlot: property.slot) }
     func column(ofSlot slot: Int) -> Int? { columnsBySlot[slot] }
 
-    /// Sets the object's attributes from a row, but for those in the `kept` slots.
-    func load(_ row: Row, key: RecordKey, into model: AnyObject, keeping kept: [Int]) throws {
-        for column in columns.indices {
-            guard let (slot, attribute) = columns[column], kept.isEmpty || !kept.contains(slot) else { continue }
-            try read(column: column, of: row, key: key) { try attribute.load(model, $0, codingOptions) }
+    /// Gives each side of the bindings of one store its opposite.
+    static func pairSides(of bindings: [EntityBinding]) {
+        for side in bindings.flatMap(\.links) where side.opposite == nil {
+            let target: EntityBinding = bindings[side.target]
+            if !target.links.contains(where: { $0.end == side.end.opposite }) {
+                target.links.append(
+                    LinkSide(
+                        index: target.links.count, end: side.end.opposite, relationship: nil, owner: side.target,
+                        target: side.owner))
+            }
+            side.opposite = target.links.first { $0.end == side.end.opposite }
+            side.opposite.opposite = side
         }
     }
 

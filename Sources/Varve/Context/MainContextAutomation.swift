@@ -30,6 +30,6 @@ final class MainContextAutomation {
 
     private func refresh() {
         // A failure here would come again, and be thrown, at the next fetch or save.
-        for workspace in context?.workspaces ?? [] { try? workspace.graph.refresh() }
+        for workspace in context?.workspaces ?? [] where workspace.liveTable != nil { try? workspace.refresh() }
     }
 }

@@ -17,8 +17,11 @@ extension ModelActor {
         (modelContext.existingModel(for: identifier) as? Model).flatMap { $0.isDeleted ? nil : $0 }
     }
 
-    /// Runs the actor on its ``modelExecutor``.
-    public nonisolated var unownedExecutor: UnownedSerialExecutor { modelExecutor.asUnownedSerialExecutor() }
+    /// Runs the actor on its ``modelExecutor``, or on the main actor if it has the main context.
+    public nonisolated var unownedExecutor: UnownedSerialExecutor {
+        modelExecutor.modelContext.isMainContext
+            ? MainActor.sharedUnownedExecutor : modelExecutor.asUnownedSerialExecutor()
+    }
 }
 
 /// Runs jobs one at a time, so that they can share a context.
@@ -28,22 +31,34 @@ public protocol ModelExecutor: SerialExecutor {
 }
 
 /// Runs a model actor on a queue of its own, so that waiting for the disk holds up neither the main thread nor other tasks.
+///
+/// Made from a container's main context, it runs on the main actor instead, which uses that context too.
 // Unchecked: the context is used only by the jobs, and those run one at a time.
 public final class DefaultSerialModelExecutor: ModelExecutor, @unchecked Sendable {
     /// The context that only this executor's jobs may use.
     public let modelContext: ModelContext
 
-    private let queue: DispatchQueue = DispatchQueue(label: "varve.model-actor")
+    /// Nil on the main actor.
+    private let queue: DispatchQueue?
 
     /// Takes over a context.
-    public init(modelContext: ModelContext) { self.modelContext = modelContext }
+    public init(modelContext: ModelContext) {
+        self.modelContext = modelContext
+        queue = modelContext.isMainContext ? nil : DispatchQueue(label: "varve.model-actor")
+    }
 
     /// Runs the job after those before it.
     public func enqueue(_ job: consuming ExecutorJob) {
-        let job: UnownedJob = UnownedJob(job)
+        let job = UnownedJob(job)
+        guard let queue else { return MainActor.shared.enqueue(job) }
         queue.async { job.runSynchronously(on: self.asUnownedSerialExecutor()) }
     }
 
+    /// This executor, or the main actor's.
+    public func asUnownedSerialExecutor() -> UnownedSerialExecutor {
+        queue == nil ? MainActor.sharedUnownedExecutor : UnownedSerialExecutor(ordinary: self)
+    }
+
     /// Traps unless the caller runs on this executor.
-    public func checkIsolated() { dispatchPrecondition(condition: .onQueue(queue)) }
+    public func checkIsolated() { dispatchPrecondition(condition: .onQueue(queue ?? .main)) }
 }

@@ -14,14 +14,31 @@ import VarveStorage
 public final class ModelContext: Equatable {
     /// Whether the main context saves by itself, soon after a change. Other contexts never do.
     public var autosaveEnabled: Bool {
-        didSet { if hasChanges { didChange() } }
+        didSet { if hasChanges { feed.onEdit?() } }
+    }
+
+    /// Takes the context's edits as steps to undo. The default is nil, which keeps no old values.
+    ///
+    /// Outside explicit groups, one turn of the main actor is a step, as is all up to a ``save()`` or
+    /// ``processPendingChanges()``. An undo and a redo are edits, pending until the next save.
+    public var undoManager: UndoManager? {
+        get { history?.manager }
+        set {
+            guard newValue !== history?.manager else { return }
+            history?.detach()
+            history = newValue.map { UndoHistory($0, workspaces: workspaces, log: log, feed: feed) }
+        }
     }
 
     let core: ModelContainer.Core
     /// One for each store.
     let workspaces: [Workspace]
     let counter: StatisticsCounter = StatisticsCounter()
+    let feed: ChangeFeed = ChangeFeed()
+    private(set) var history: UndoHistory?
+    var isInExclusiveTransaction: Bool = false
 
+    private let log: EditLog = EditLog()
     private var link: ContainerLink
     private var automation: MainContextAutomation?
 
@@ -30,8 +47,10 @@ public final class ModelContext: Equatable {
         autosaveEnabled = false
         core = container.core
         link = ContainerLink(strong: container)
-        workspaces = container.core.stores.map { [counter] in Workspace($0, statistics: counter) }
-        for workspace in workspaces { workspace.context = self }
+        workspaces = container.core.stores.map { [counter, feed, log] in
+            Workspace($0, statistics: counter, feed: feed, log: log)
+        }
+        for workspace in workspaces { workspace.owner = self }
     }
 
     @MainActor
@@ -40,8 +59,12 @@ public final class ModelContext: Equatable {
         autosaveEnabled = true
         link = ContainerLink(weak: container)
         automation = MainContextAutomation(self)
-        for workspace in workspaces { workspace.graph.autosaves = true }
+        feed.onEdit = { [weak self] in
+            if let self, autosaveEnabled { automation?.scheduleSave(of: self) }
+        }
     }
+
+    deinit { history?.detach() }
 
     /// The container that the context reads and writes.
     public var container: ModelContainer {
@@ -55,100 +78,102 @@ public final class ModelContext: Equatable {
     public var hasChanges: Bool { workspaces.contains(where: \.hasChanges) }
 
     /// The objects that the next save adds.
-    public var insertedModelsArray: [any PersistentModel] { workspaces.flatMap(\.inserted).filter { !$0.isDeleted } }
+    public var insertedModelsArray: [any PersistentModel] { changedModels(ofKind: .new) }
 
     /// The stored objects that the next save changes.
-    public var changedModelsArray: [any PersistentModel] { workspaces.flatMap(\.changed).filter { !$0.isDeleted } }
+    public var changedModelsArray: [any PersistentModel] { changedModels(ofKind: .stored) }
 
     /// The stored objects that the next save deletes, by a cascade too. Reading this loads them.
     public var deletedModelsArray: [any PersistentModel] {
-        for workspace in workspaces { workspace.graph.settleDeletes() }
-        return workspaces.flatMap { workspace in
-            workspace.graph.activeRegistries.flatMap { registry in
-                registry.doomed.sorted().compactMap { workspace.graph.objectOrDeferredError(for: $0, in: registry) }
-            }
+        settledEditors().flatMap { editor in
+            (editor.pending.deletes?.cascade.records.sorted() ?? []).compactMap { record in
+                editor.reading { try editor.object(for: record) } ?? nil
+            }.filter { $0._$state.lifecycle == .stored }
         }
     }
 
     /// Takes the objects that are going to be deleted out of the arrays that show them, as a fetch or a save does.
+    ///
+    /// It also ends the step of the ``undoManager``.
     public func processPendingChanges() {
-        for workspace in workspaces { workspace.graph.publishDeletes() }
+        feed.hold {
+            for workspace in workspaces { workspace.processPendingChanges() }
+            history?.endStep()
+        }
     }
 
     /// Adds the object, and every new object that it leads to, at the next save. Inserting twice does no harm.
     ///
-    /// If the object matches a record on a unique value, the save updates that record. If its class is not in the
-    /// schema, the next fetch or save throws.
+    /// If the object matches a record on a unique value, the save updates that record. An object whose context is gone
+    /// becomes one of this context's. If another context has it, or its class is not in the schema, the next fetch
+    /// and the next save throw.
     public func insert<Model: PersistentModel>(_ model: Model) {
         do {
-            try workspace(for: type(of: model)).workspace.insert(model)
+            try workspace(for: type(of: model)).workspace.beginEditing().insert(model)
         } catch {
-            workspaces[0].graph.deferError(error)
+            workspaces[0].failures.recordRefusal(error)
+        }
+    }
+
+    /// Inserts the object, and says what it does to a record that has its unique value.
+    ///
+    /// Unless the save fails, the object then stands for that record. The policy is this object's alone: new objects
+    /// that it leads to are inserted plainly.
+    ///
+    /// ```swift
+    /// context.insert(payment, onConflict: .updateOnly([\.amount, \.date]))
+    /// ```
+    public func insert<Model: PersistentModel>(_ model: Model, onConflict policy: ConflictPolicy<Model>) {
+        do {
+            let (workspace, binding): (Workspace, EntityBinding) = try workspace(for: type(of: model))
+            let rule: ConflictRule? = try policy.rule(for: binding)
+            let editor: Editor = workspace.beginEditing()
+            editor.edit {
+                editor.insert(model)
+                editor.setConflictRule(rule, of: model)
+            }
+        } catch {
+            workspaces[0].failures.recordRefusal(error)
         }
     }
 
     /// Deletes the object at the next save, under the delete rules of its relationships.
     public func delete<Model: PersistentModel>(_ model: Model) {
-        try? workspace(for: type(of: model)).workspace.delete(model)
-    }
-
-    /// Writes all changes, atomically for each store and, by default, durably.
-    ///
-    /// It blocks while another writer has its turn, and until the disk has the save. Few large saves are therefore
-    /// quicker than many small ones. If it throws, that store is unchanged and its changes are still pending.
-    public func save() throws {
-        for workspace in workspaces { try workspace.graph.throwDeferredError() }
-        guard hasChanges else { return }
-        NotificationCenter.default.post(name: Self.willSave, object: self)
-        var change: ModelContainer.Change = ModelContainer.Change()
+        guard model.primary._$state.table != nil else { return }
         do {
-            for (workspace, configuration) in zip(workspaces, core.configurations) where workspace.hasChanges {
-                try configuration.requireSaving()
-                change.add(try workspace.save(), in: workspace.graph.store)
-            }
+            try workspace(for: type(of: model)).workspace.beginEditing().delete(model)
         } catch {
-            // The stores before the one that failed have saved.
-            if !change.isEmpty { announce(change) }
-            throw error
-        }
-        announce(change)
-    }
-
-    /// Gives up all unsaved changes. Objects get their saved values and links back, and inserted ones leave the context.
-    public func rollback() {
-        for workspace in workspaces { workspace.rollback() }
-    }
-
-    /// Runs `block` and saves. If either throws, all unsaved changes are rolled back.
-    public func transaction(block: () throws -> Void) throws {
-        do {
-            try block()
-            try save()
-        } catch {
-            rollback()
-            throw error
+            workspaces[0].failures.recordRefusal(error)
         }
     }
 
     /// Whether both are the same context.
     public static func == (left: ModelContext, right: ModelContext) -> Bool { left === right }
 
-    private func announce(_ change: ModelContainer.Change) {
-        NotificationCenter.default.post(name: Self.didSave, object: self, userInfo: change.userInfo)
-    }
-
-    func didChange() {
-        if autosaveEnabled { automation?.scheduleSave(of: self) }
-    }
+    /// Whether this is a container's ``ModelContainer/mainContext``, which only the main actor may use.
+    var isMainContext: Bool { automation != nil }
 
     /// Where the objects of a class live.
-    func workspace(for type: any PersistentModel.Type) throws -> (workspace: Workspace, registry: Registry) {
+    func workspace(for type: any PersistentModel.Type) throws -> (workspace: Workspace, binding: EntityBinding) {
         for workspace in workspaces {
-            if let binding = workspace.graph.store.binding(for: type) {
-                return (workspace, workspace.graph.registry(for: binding))
-            }
+            if let binding = workspace.store.binding(for: type) { return (workspace, binding) }
         }
-        throw workspaces[0].graph.store.unknownModel(type)
+        throw workspaces[0].store.unknownModel(type)
+    }
+
+    private func settledEditors() -> [Editor] {
+        for workspace in workspaces {
+            workspace.editor?.compareLists()
+            workspace.editor?.settleDeletes()
+        }
+        return workspaces.compactMap(\.editor)
+    }
+
+    private func changedModels(ofKind kind: PendingState.Kind) -> [AnyModel] {
+        settledEditors().flatMap { editor in
+            editor.pending.entries.filter { $0.kind == kind && $0.isChanged && !editor.isDeleted($0.state) }.map(
+                \.object)
+        }
     }
 }
 

@@ -1,159 +1,144 @@
 import VarveRecords
 import VarveStorage
 
-/// The unsaved changes of one context in one store. It keeps the changed objects alive.
+/// What one context has in one store: its objects, its unsaved changes, and what has gone wrong.
 final class Workspace {
-    let graph: ObjectGraph
-    let deletes: PendingDeletes
-    weak var context: ModelContext?
-    /// In the order of insertion, with those that were deleted again.
-    @exclusivity(unchecked) private(set) var inserted: [AnyModel] = []
-    /// Stored objects that were edited.
-    @exclusivity(unchecked) private(set) var changed: [AnyModel] = []
-    /// The inserted objects whose temporary identifier was asked for.
-    var unsaved: [PersistentIdentifier: AnyModel] = [:]
-    /// What those identifiers became.
-    private(set) var permanentIDs: [PersistentIdentifier: PersistentIdentifier] = [:]
+    let store: BoundStore
+    let feed: ChangeFeed
+    let failures: Failures
+    /// What the objects give as their `modelContext`. Nothing else reads it.
+    weak var owner: AnyObject?
+    /// Nil while there are no unsaved changes.
+    @exclusivity(unchecked) private(set) var editor: Editor?
+    /// Set while the context holds the store's write lock.
+    var writer: RecordWriter?
 
-    init(_ store: BoundStore, statistics: StatisticsCounter) {
-        graph = ObjectGraph(store, statistics: statistics)
-        deletes = PendingDeletes(in: graph)
-        graph.workspace = self
+    private let statistics: StatisticsCounter
+    private let log: EditLog
+    /// Its objects hold it. So does the store's session, until its file is replaced.
+    private(set) weak var liveTable: ObjectTable?
+    /// A migration's session has no file to replace, so there the table is simply held.
+    private var heldTable: ObjectTable?
+    /// Whether fetches stay on the table's snapshot.
+    private(set) var isPinned: Bool = false
+    /// The last catalog that was found to fit the classes.
+    private var checkedEpoch: UInt64
+
+    init(_ store: BoundStore, statistics: StatisticsCounter, feed: ChangeFeed, log: EditLog) {
+        self.store = store
+        self.statistics = statistics
+        self.feed = feed
+        self.log = log
+        failures = Failures(arePermanent: store.isMigrating)
+        checkedEpoch = store.epoch
     }
 
-    /// Drafts hold each other's objects, so they must go for those to be freed.
     deinit {
-        deletes.removeAll()
-        for registry in graph.activeRegistries { registry.pendingIndexes = [] }
-        for model in changed { model._$state.drafts = [] }
-        // New objects that hold each other may never be freed, and must not keep the file open.
-        for model in inserted
-        where model._$state.drafts.contains(where: { $0?.added.models.contains(where: isNew) == true }) {
-            forgetStoredLinks(of: model)
-        }
-        for model in inserted { detach(model._$state) }
-        graph.isOrphaned = true
+        editor?.abandon()
+        _ = endEditing()
+        liveTable?.workspace = nil
+        store.fileSession?.releaseReader(of: ObjectIdentifier(self))
     }
 
-    var hasChanges: Bool { !inserted.isEmpty || !changed.isEmpty || !deletes.isEmpty }
+    var hasChanges: Bool { editor?.pending.hasChanges == true }
 
-    func noteChange(of model: AnyModel) {
-        guard !model._$state.isListedAsChanged else { return }
-        model._$state.isListedAsChanged = true
-        changed.append(model)
+    /// The caller holds it for as long as it uses one of its registries.
+    var table: ObjectTable {
+        if let liveTable { return liveTable }
+        let table = ObjectTable(
+            store, at: store.session.lastRead, statistics: statistics, feed: feed, failures: failures)
+        table.workspace = self
+        liveTable = table
+        keep(table)
+        return table
     }
 
-    /// Forgets which attributes of an object were changed, because the caller is going to save them.
-    func forgetChangedSlots(of state: _ModelState) {
-        if state.drafts.isEmpty, changed.last?._$state === state {
-            changed.removeLast()
-            state.isListedAsChanged = false
-        }
-        state.changedSlots = []
+    func beginEditing() -> Editor {
+        if let editor { return editor }
+        let made = Editor(table, log: log)
+        (editor, made.table.editor) = (made, made)
+        return made
     }
 
-    /// Inserts the object, and all that it leads to that is in no context yet.
-    func insert(_ root: AnyModel) {
-        let state: _ModelState = root._$state
-        if state.status == .deleted {
-            // It becomes a new record, and the targets that it kept become links again.
-            (state.key, state.temporaryID, state.hasAdoptedLinks) = (.zero, nil, false)
-            detach(state)
+    /// Hands over the editor, whose changes are being saved or given up.
+    func endEditing() -> Editor? {
+        editor?.table.editor = nil
+        editor?.table.hasIndirectChanges = false
+        return editor.take()
+    }
+
+    /// Lets go of the objects that edits have touched, if those came to nothing.
+    func endEditingIfUnchanged() {
+        guard let editor, !editor.pending.hasChanges, !feed.isHeld else { return }
+        editor.settleDeletes()
+        guard self.editor === editor, !editor.pending.hasChanges else { return }
+        _ = endEditing()
+        editor.pending.removeAll()
+        editor.lists.close()()
+    }
+
+    /// Gets ready for a fetch: catches up with the latest commit and with the unsaved changes.
+    func prepareToFetch() throws -> ObjectTable {
+        let table: ObjectTable = table
+        try failures.checkFetch()
+        try feed.hold {
+            try refresh(table)
+            processPendingChanges()
         }
-        if !state.hasAdoptedLinks { LinkAdoption.adopt(from: root) }
-        switch state.status {
-        case .detached, .deleted: insertReachable(from: root)
-        case .stored where state.graph?.isOrphaned == true && !(state.changedSlots.isEmpty && state.drafts.isEmpty):
-            graph.deferError(
-                VarveError(
-                    .validationFailed,
-                    "\(root.persistentModelID) was edited, but its context is gone, so nothing can save the edits. "
-                        + "Look it up in this context with model(for:), and edit that object."))
-        case .inserted where state.graph === graph, .stored where state.graph === graph: deletes.revive(root)
-        case .stored where state.graph?.store.identifier == graph.store.identifier: break
-        case .inserted, .stored:
-            graph.deferError(
-                VarveError(
-                    .validationFailed,
-                    "\(root.persistentModelID) belongs to another context, and cannot be inserted into this one. "
-                        + "Save it there and pass its persistentModelID, or insert a copy."))
+        // Observers have run, and may have edited.
+        if editor != nil { processPendingChanges() }
+        return table
+    }
+
+    func processPendingChanges() {
+        editor?.compareLists()
+        editor?.publishDeletes()
+    }
+
+    /// Catches up with the latest commit. Loaded objects take its values, except where they have unsaved ones.
+    func refresh() throws { try refresh(table) }
+
+    func refresh(_ table: ObjectTable, to newer: RecordView) throws {
+        if newer.counters.epoch != checkedEpoch {
+            try store.requireSameSchema(in: newer.catalog)
+            checkedEpoch = newer.counters.epoch
+        }
+        guard newer !== table.view else { return }
+        let isInSameFile: Bool = newer.snapshot.isInSameFile(as: table.view.snapshot)
+        try feed.hold {
+            try Refresh.catchUp(table, with: newer)
+            if !isInSameFile { keep(table) }
         }
     }
 
-    func delete(_ model: AnyModel) {
-        let state: _ModelState = model._$state
-        if state.status == .inserted, state.graph === graph {
-            deletes.add(.unsaved(model))
-        } else if state.status == .stored, let binding = graph.store.binding(for: model.persistentModelID) {
-            deletes.add(.stored(graph.registry(for: binding), state.key))
-        } else {
+    /// Runs `body` while fetches stay on the present snapshot.
+    func pinned<Result>(_ table: ObjectTable, _ body: () throws -> Result) rethrows -> Result {
+        let wasPinned: Bool = exchange(&isPinned, with: true)
+        defer { withExtendedLifetime(table) { isPinned = wasPinned } }
+        return try body()
+    }
+
+    /// Throws what a getter or an edit could not.
+    func checkSave() throws {
+        do {
+            try failures.checkSave()
+        } catch {
+            // An edit that was refused must not hold up the autosave of the others.
+            if !failures.hasFailedLoad { feed.onEdit?() }
+            throw error
+        }
+    }
+
+    private func refresh(_ table: ObjectTable) throws {
+        writer?.noteProgress()
+        if !isPinned { try refresh(table, to: store.session.read()) }
+    }
+
+    private func keep(_ table: ObjectTable) {
+        guard let session = store.fileSession else {
+            heldTable = table
             return
         }
-        if graph.isObserved, state.graph === graph { model.announceToInverses() }
-        context?.didChange()
-    }
-
-    func rollback() {
-        do { try graph.store.stage?.checkRollback() } catch { return graph.deferError(error) }
-        let (inserted, changed): ([AnyModel], [AnyModel]) = (inserted, changed)
-        let undeleted: [AnyModel] = graph.isObserved ? deletes.liveObjects : []
-        clear()
-        // New objects keep their links to each other, so that they can be inserted again.
-        inserted.forEach(forgetStoredLinks)
-        for model in inserted { detach(model._$state) }
-        for model in changed { model._$state.discardChanges() }
-        for (_, group) in Dictionary(grouping: changed, by: { ObjectIdentifier($0._$layout) }) {
-            guard let registry = group[0]._$state.registry else { continue }
-            do { try graph.reload(group.map(\._$state.key), in: registry) } catch { graph.deferError(error) }
-        }
-        for model in undeleted { model.announceToInverses() }
-    }
-
-    /// Forgets all changes, which have been saved or are being given up.
-    func clear() {
-        for model in changed { model._$state.isListedAsChanged = false }
-        for (temporary, model) in unsaved where model._$state.key != .zero {
-            permanentIDs[temporary] = model.persistentModelID
-        }
-        deletes.removeAll()
-        for registry in graph.activeRegistries { registry.pendingIndexes = [] }
-        (inserted, changed, unsaved) = ([], [], [:])
-    }
-
-    private func insertReachable(from root: AnyModel) {
-        var next: Int = inserted.count
-        attach(root)
-        while next < inserted.count {
-            for case let draft? in inserted[next]._$state.drafts {
-                draft.added.visit { member, _ in if member._$state.status == .detached { attach(member) } }
-            }
-            next += 1
-        }
-        context?.didChange()
-    }
-
-    private func attach(_ model: AnyModel) {
-        guard let binding = graph.store.binding(for: type(of: model)) else {
-            return graph.deferError(graph.store.unknownModel(type(of: model)))
-        }
-        let state: _ModelState = model._$state
-        state.status = .inserted
-        state.graph = graph
-        state.registry = graph.registry(for: binding)
-        if state.observers != nil { graph.isObserved = true }
-        if let identifier = state.temporaryID { unsaved[identifier] = model }
-        inserted.append(model)
-    }
-
-    private func isNew(_ model: AnyModel) -> Bool { model._$state.status == .inserted }
-
-    private func forgetStoredLinks(of model: AnyModel) {
-        for draft in model._$state.drafts { draft?.forget { !isNew($0) } }
-    }
-
-    private func detach(_ state: _ModelState) {
-        state.status = .detached
-        state.graph = nil
-        state.registry = nil
+        session.keep(table, of: table.view, for: ObjectIdentifier(self))
     }
 }

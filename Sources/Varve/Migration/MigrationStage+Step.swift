@@ -100,12 +100,16 @@ extension MigrationStage.Step {
 extension ModelContext {
     /// The objects of those records that exist, as one batch. Ascending keys make one ordered pass.
     fileprivate func objects<Model: PersistentModel>(for keys: [RecordKey]) throws -> [RecordKey: Model] {
-        let (workspace, registry): (Workspace, Registry) = try workspace(for: Model.self)
-        let graph: ObjectGraph = workspace.graph
-        try graph.refresh()
-        let rows: RowCursor = graph.view.rows(of: registry.binding.entity)
-        let models: [AnyModel] = try keys.compactMap { try rows.seek($0) ? graph.object(at: rows, in: registry) : nil }
-        FetchBatch(models, in: graph)
+        let (workspace, binding): (Workspace, EntityBinding) = try workspace(for: Model.self)
+        let table: ObjectTable = try workspace.prepareToFetch()
+        let (registry, rows): (Registry, RowCursor) = (
+            table.registry(for: binding), table.view.rows(of: binding.entity)
+        )
+        let materializer = Materializer(rows.row, in: registry)
+        let models: [AnyModel] = try keys.compactMap {
+            try rows.seek($0) ? registry[$0] ?? materializer.makeObject(for: $0) : nil
+        }
+        FetchBatch(models, in: table)
         return Dictionary(uniqueKeysWithValues: models.map { ($0._$state.key, unsafeDowncast($0, to: Model.self)) })
     }
 }

@@ -57,7 +57,7 @@ extension MigrationStage {
                 { session in
                     defer { earlier = nil }
                     try new.edit(session, body)
-                    guard earlier?.workspaces[0].hasOwnEdits == true else { return }
+                    guard earlier?.hasChanges == true else { return }
                     throw VarveError(
                         .readOnly,
                         "It changed an object that was kept from `willMigrate`, and can no longer be saved. Change "

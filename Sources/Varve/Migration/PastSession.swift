@@ -11,23 +11,11 @@ final class PastSession: RecordSession {
 
     init(view: RecordView) { lastRead = view }
 
+    var keepsRules: Bool { false }
+
     func read() -> RecordView { lastRead }
 
     func write<Result>(_ body: (RecordWriter) throws -> Result) throws -> (result: Result, view: RecordView) {
         throw Self.refusal
-    }
-}
-
-extension Workspace {
-    /// Linking `new` to an object of a class that both versions share shows on that object too, and is no edit of it.
-    var hasOwnEdits: Bool {
-        !inserted.isEmpty || !deletes.isEmpty
-            || changed.contains { model in
-                !model._$state.changedSlots.isEmpty
-                    || model._$state.drafts.contains { draft in
-                        guard let draft else { return false }
-                        return (draft.added.all + draft.removed.all).contains { !$0.1.isMirror }
-                    }
-            }
     }
 }

@@ -39,9 +39,9 @@ struct StageModels {
         let context: ModelContext = try context(on: session)
         try body(context)
         for workspace in context.workspaces {
-            try workspace.graph.throwDeferredError()
+            try workspace.checkSave()
             if workspace.hasChanges { _ = try workspace.save() }
-            try workspace.graph.throwDeferredError()
+            try workspace.checkSave()
         }
         session.queries += context.statistics.queries
         return context
@@ -103,7 +103,7 @@ extension StageModels: ModelCode {
             let changes: ChangeSet = ChangeSet()
             var made: [(owner: RecordKey, member: AnyModel, end: LinkEnd)] = []
             try edit(batch.new) { context in
-                let binding: EntityBinding = try context.workspace(for: layout.type).registry.binding
+                let binding: EntityBinding = try context.workspace(for: layout.type).binding
                 for relationship in layout.relationships where relationships.contains(relationship.name) {
                     let end: LinkEnd = binding.links[relationship.ordinal].end
                     let links: LinkReader = batch.new.read().links(end)
@@ -111,10 +111,10 @@ extension StageModels: ModelCode {
                         made += (relationship.makeDefault?() ?? []).map { (key, $0, end) }
                     }
                 }
-                for link in made { context.workspaces[0].insert(link.member) }
+                for link in made { context.workspaces[0].beginEditing().insert(link.member) }
             }
             for (owner, member, end) in made {
-                changes.link(.stored(owner), to: .stored(member._$state.key), along: end)
+                changes.link(.stored(owner), to: .stored(member.primary._$state.key), along: end)
             }
             _ = try batch.new.write { try $0.save(changes) }
         }

@@ -11,35 +11,35 @@ final class Transformer {
     private final class Side {
         let context: ModelContext
         let workspace: Workspace
-        let graph: ObjectGraph
+        let table: ObjectTable
         let registry: Registry
         let batch: FetchBatch
 
         private let row: Row
-        private let source: _Row
+        private let materializer: Materializer
 
         init(_ layout: ModelLayout, in context: ModelContext, keys: [RecordKey]) throws {
             self.context = context
-            (workspace, registry) = try context.workspace(for: layout.type)
-            graph = workspace.graph
-            try graph.refresh()
-            batch = FetchBatch(keys: keys, in: graph)
-            row = Row(registry.binding.entity)
-            source = _Row(row, of: registry.binding, in: graph)
+            let binding: EntityBinding
+            (workspace, binding) = try context.workspace(for: layout.type)
+            table = try workspace.prepareToFetch()
+            registry = table.registry(for: binding)
+            batch = FetchBatch(keys: keys, in: table)
+            row = Row(binding.entity)
+            materializer = Materializer(row, in: registry)
         }
 
-        /// Nil for a record that has been deleted. `bytes` are its row, if known. The caller ends the registry's visit.
-        func visit(_ place: Int, bytes: ByteSpan?) throws -> AnyObject? {
-            let key: RecordKey = batch.keys[place]
-            if let bytes, !graph.hasDeletes, registry[key] == nil {
+        /// Nil for a record that has been deleted. `bytes` are its row, if known.
+        ///
+        /// The caller releases the registry's transient object.
+        func visit(_ index: Int, bytes: ByteSpan?) throws -> AnyObject? {
+            let key: RecordKey = batch.keys[index]
+            if let bytes, !table.hasIndirectChanges, registry[key] == nil {
                 try row.load(bytes)
-                return try graph.makeVisitor(from: source, at: place, of: batch, in: registry)
+                return try materializer.makeTransientObject(at: index, of: batch)
             }
-            guard let model = try graph.object(for: key, in: registry) else { return nil }
-            let state: _ModelState = model._$state
-            graph.settleDeletes()
-            guard !state.isGone else { return nil }
-            batch.takeIn(state, at: place)
+            guard let model = try table.object(for: key, in: registry), !model._$state.isDeleted else { return nil }
+            batch.takeIn(model._$state, at: index)
             return model
         }
     }
@@ -69,60 +69,59 @@ final class Transformer {
 
     func run(prefetching: [Relationship], _ body: (_ old: AnyObject, _ new: AnyObject) throws -> Void) throws {
         for relationship in prefetching {
-            try LinkLoader(relationship, from: old.registry, in: old.graph).prefetch(for: old.batch)
+            try ListLoader(relationship, from: old.registry).prefetch(for: old.batch)
         }
-        for place in batch.keys.indices {
-            if place.isMultiple(of: 16) { batch.new.noteProgress() }
+        for index in batch.keys.indices {
+            if index.isMultiple(of: 16) { batch.new.noteProgress() }
             defer {
-                old.registry.endVisit()
-                new.registry.endVisit()
+                old.registry.releaseTransient()
+                new.registry.releaseTransient()
             }
             do {
-                try transform(place, body)
+                try transform(index, body)
             } catch {
                 // A relationship that could not be read is the likelier cause.
-                for side in [old, new] { try side.graph.throwDeferredError() }
-                let record: String = batch.old.describe(batch.keys[place], of: old.registry.binding.entity)
+                for side in [old, new] { try side.workspace.checkSave() }
+                let record: String = batch.old.describe(batch.keys[index], of: old.registry.binding.entity)
                 throw VarveError.step("Transforming \(record)", threw: error)
             }
         }
-        try old.graph.throwDeferredError()
-        if old.workspace.hasOwnEdits { throw PastSession.refusal }
+        try old.workspace.checkSave()
+        if old.workspace.hasChanges { throw PastSession.refusal }
         batch.new.queries += old.context.statistics.queries
     }
 
-    private func transform(_ place: Int, _ body: (AnyObject, AnyObject) throws -> Void) throws {
+    private func transform(_ index: Int, _ body: (AnyObject, AnyObject) throws -> Void) throws {
         let records: OpenBatch = batch.records
-        guard let model = try new.visit(place, bytes: records.isWritten ? nil : records.row(at: place)),
-            let past = try old.visit(place, bytes: records.oldRows[place])
+        guard let model = try new.visit(index, bytes: records.isWritten ? nil : records.row(at: index)),
+            let past = try old.visit(index, bytes: records.oldRows[index])
         else { return }
-        let saves: UInt64 = batch.retyping == nil ? 0 : new.graph.view.counters.saves
-        let pastState: _ModelState = old.registry.binding.layout.model(past)._$state
-        if batch.retyping != nil {
-            pastState.observers = pastState.observers ?? _ModelState.Observers()
-            pastState.observers?.readSlots = []
-        }
+        let saves: UInt64 = batch.retyping == nil ? 0 : new.table.view.counters.saves
+        // Observing the old object tells which of its properties the closure reads.
+        let reads: Observers? = batch.retyping == nil ? nil : Observers()
+        if let reads { old.registry.binding.layout.model(past)._$state.makeExtras().observers = reads }
         try body(past, model)
         let binding: EntityBinding = new.registry.binding
         let state: _ModelState = binding.layout.model(model)._$state
+        let pending: PendingState? = new.table.editor?.pending
+        let changed: SlotSet = pending?.changedSlots(of: state) ?? SlotSet()
         // A save in the closure leaves no trace of what was assigned.
-        if let retyping = batch.retyping, saves == new.graph.view.counters.saves, !binding.layout.model(model).isDeleted
-        {
-            try retyping.check(place) { column in
-                state.changedSlots.contains { binding.column(ofSlot: $0) == column }
+        if let retyping = batch.retyping, saves == new.table.view.counters.saves, !state.isDeleted {
+            try retyping.check(index) { column in
+                binding.property(inColumn: column).map { changed.contains($0.slot) } ?? false
             } wasRead: { column in
-                pastState.observers?.readSlots?.contains { old.registry.binding.column(ofSlot: $0) == column } == true
+                old.registry.binding.property(inColumn: column).map { reads?.isWatching($0.slot) } == true
             }
         }
-        guard state.status == .stored else { return }
+        guard state.lifecycle == .stored else { return }
         columns.removeAll(keepingCapacity: true)
-        for slot in state.changedSlots {
+        for slot in changed {
             guard let column = plainColumns[slot] else { return }
             columns.append(column)
         }
-        new.workspace.forgetChangedSlots(of: state)
+        pending?.forgetChangedSlots(of: state)
         guard !columns.isEmpty else { return }
-        try records.holdPatch(at: place) { patch in
+        try records.holdPatch(at: index) { patch in
             try builder.writePatch(of: columns, to: patch) { try binding.store(column: $0, of: model, to: $1) }
         }
     }

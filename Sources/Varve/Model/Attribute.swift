@@ -47,6 +47,13 @@ final class Attribute {
         }
     }
 
+    /// Whether the object's value is stored as exactly this field.
+    func holds(_ object: AnyObject, _ field: ByteSpan?, _ options: CodingOptions) -> Bool {
+        let own = ByteWriter()
+        guard let hasValue = try? store(object, own, options) else { return false }
+        return withExtendedLifetime(own) { (hasValue ? own.span : nil) == field }
+    }
+
     /// For the types that most attributes have, code that is compiled for that type. Generic code looks up the type's
     /// metadata for each value.
     private static func storer(forCommonType access: AnyObject) -> Storer? {

@@ -6,8 +6,13 @@ struct LinkPacking<Value> {
     /// The members must be of the target class. Gives nil if a required to-one has none.
     let pack: ([AnyModel]) -> Value?
     let unpack: (Value) -> [AnyModel]
-    /// If an array begins with exactly these objects, the members after them. It compares memory, so it is quick.
-    let appended: (Value, _ known: [ObjectIdentifier]) -> [AnyModel]?
+    /// An object of the target class as a model.
+    let model: (AnyObject) -> AnyModel
+    /// The property's getter and setter.
+    let read: (LinkProperty) -> Value
+    let write: (LinkProperty, Value) -> Void
+    /// Makes a test of whether an object's field has any member.
+    let memberTest: (PropertyAccess<Value>) -> (AnyObject) -> Bool
 
     /// Nil if `Value` is not a relationship's type.
     static func make() -> LinkPacking<Value>? {
@@ -19,25 +24,26 @@ struct LinkPacking<Value> {
     private static func make<Target: PersistentModel>(target: Target.Type) -> LinkPacking<Value>? {
         func one(_ members: [AnyModel]) -> Target? { members.last.map { unsafeDowncast($0, to: Target.self) } }
         func many(_ members: [AnyModel]) -> [Target] { members.map { unsafeDowncast($0, to: Target.self) } }
-        func appended(_ array: [Target], to known: [ObjectIdentifier]) -> [AnyModel]? {
-            let begins: Bool = array.withUnsafeBytes { new in
-                known.withUnsafeBytes { ByteSpan(new).starts(with: ByteSpan($0)) }
-            }
-            return begins ? array[known.count...].map { $0 } : nil
-        }
+        let model: (AnyObject) -> AnyModel = { unsafeDowncast($0, to: Target.self) }
         let packings: [Any] = [
             LinkPacking<Target>(
-                target: target, isToMany: false, isOptional: false, pack: one, unpack: { [$0] },
-                appended: { _, _ in nil }),
+                target: target, isToMany: false, isOptional: false, pack: one, unpack: { [$0] }, model: model,
+                read: { unsafeDowncast($0.requiredTarget, to: Target.self) }, write: { $0.assign(target: $1) },
+                memberTest: { access in { access.get($0).value != nil } }),
             LinkPacking<Target?>(
                 target: target, isToMany: false, isOptional: true, pack: { .some(one($0)) },
-                unpack: { $0.map { [$0] } ?? [] }, appended: { _, _ in nil }),
+                unpack: { $0.map { [$0] } ?? [] }, model: model,
+                read: { $0.target.map { unsafeDowncast($0, to: Target.self) } }, write: { $0.assign(target: $1) },
+                memberTest: { access in { (access.get($0).value ?? nil) != nil } }),
             LinkPacking<[Target]>(
-                target: target, isToMany: true, isOptional: false, pack: many, unpack: { $0.map { $0 } },
-                appended: appended),
+                target: target, isToMany: true, isOptional: false, pack: many, unpack: { $0.map { $0 } }, model: model,
+                read: { $0.array() }, write: { $1.withObjects($0.assign(members:)) },
+                memberTest: { access in { access.get($0).value?.isEmpty == false } }),
             LinkPacking<[Target]?>(
                 target: target, isToMany: true, isOptional: true, pack: { .some(many($0)) },
-                unpack: { ($0 ?? []).map { $0 } }, appended: { appended($0 ?? [], to: $1) }),
+                unpack: { ($0 ?? []).map { $0 } }, model: model, read: { .some($0.array()) },
+                write: { ($1 ?? []).withObjects($0.assign(members:)) },
+                memberTest: { access in { access.get($0).value??.isEmpty == false } }),
         ]
         return packings.lazy.compactMap { $0 as? LinkPacking<Value> }.first
     }

@@ -1,3 +1,4 @@
+import Observation
 import VarveRecords
 import VarveStorage
 
@@ -15,6 +16,8 @@ final class ModelLayout: @unchecked Sendable {
     let makeObject: (_Row) throws -> AnyModel
     /// An object of this class as a model, without the cost of a cast.
     let model: (AnyObject) -> AnyModel
+    /// Tells a registrar what happens to an object's `isDeleted`.
+    let reportIsDeleted: (Property.Event, AnyObject, ObservationRegistrar) -> Void
 
     private let bySlot: [Property?]
     private let unique: [[AnyKeyPath]]
@@ -32,7 +35,8 @@ final class ModelLayout: @unchecked Sendable {
         model = { unsafeDowncast($0, to: Model.self) }
         makeObject =
             defersDefaults
-            ? { row in try _Row.$isLoading.withValue(true) { try Model(_$row: row) } } : { try Model(_$row: $0) }
+            ? { row in try row.skippingDefaults(of: Model.self) { try Model(_$row: row) } } : { try Model(_$row: $0) }
+        reportIsDeleted = Property.reporter(for: \Model.isDeleted)
 
         self.properties = properties.map(\.property)
         relationships = self.properties.compactMap(\.relationship)
@@ -43,6 +47,11 @@ final class ModelLayout: @unchecked Sendable {
     }
 
     var slotCount: Int { bySlot.count }
+    /// The slot by which observers know `isDeleted`.
+    var isDeletedSlot: Int { slotCount }
+
+    /// Whether an initializer has left a member in one of the object's relationships.
+    func hasInitialLinks(_ model: AnyObject) -> Bool { relationships.contains { $0.hasInitialMembers(model) } }
 
     /// The property that the macro gave this number.
     subscript(slot: Int) -> Property { bySlot[slot].unsafelyUnwrapped }

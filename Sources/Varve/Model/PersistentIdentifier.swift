@@ -1,6 +1,7 @@
 import Foundation
 import Synchronization
 import VarveRecords
+import VarveStorage
 
 /// Names one record, in any context, thread or process.
 ///
@@ -13,6 +14,10 @@ public struct PersistentIdentifier: Hashable, Comparable, Identifiable, Codable,
         let store: UUID?
         let entity: EntityID
         let name: String
+        /// What a temporary identifier, which has an origin of its own, became. It goes when the identifier does.
+        fileprivate let successor: AtomicLazyReference<Successor> = AtomicLazyReference()
+
+        private enum CodingKeys: CodingKey { case store, entity, name }
 
         init(store: UUID?, entity: EntityID, name: String) {
             self.store = store
@@ -21,6 +26,16 @@ public struct PersistentIdentifier: Hashable, Comparable, Identifiable, Codable,
         }
     }
 
+    fileprivate final class Successor: Sendable {
+        let identifier: PersistentIdentifier
+
+        init(_ identifier: PersistentIdentifier) { self.identifier = identifier }
+    }
+
+    private enum CodingKeys: CodingKey { case origin, number }
+
+    /// The origins of the temporary identifiers that were encoded, by their numbers. A decoded copy has lost its own.
+    private static let encoded: Locked<[UInt64: Origin]> = Locked([:])
     /// Starts anywhere, so that a temporary identifier that outlives its process names nothing in the next one.
     private static let lastTemporary: Atomic<UInt64> = Atomic(.random(in: 0..<1 << 52))
 
@@ -49,6 +64,22 @@ public struct PersistentIdentifier: Hashable, Comparable, Identifiable, Codable,
 
     /// Nil for a temporary identifier, and for a decoded one that no store gave out.
     var key: RecordKey? { origin.store == nil ? nil : try? RecordKey(checking: number) }
+
+    /// The permanent identifier that this one became when its object was saved, or else this one.
+    var resolved: PersistentIdentifier {
+        guard origin.store == nil else { return self }
+        return (origin.successor.load() ?? Self.encoded.withLock { $0[number] }?.successor.load())?.identifier ?? self
+    }
+
+    func resolve(to permanent: PersistentIdentifier) { _ = origin.successor.storeIfNil(Successor(permanent)) }
+
+    /// Writes the identifier. A temporary one can be decoded and used only in this process.
+    public func encode(to encoder: any Encoder) throws {
+        if origin.store == nil { Self.encoded.withLock { if $0[number] == nil { $0[number] = origin } } }
+        var container: KeyedEncodingContainer<CodingKeys> = encoder.container(keyedBy: CodingKeys.self)
+        try container.encode(origin, forKey: .origin)
+        try container.encode(number, forKey: .number)
+    }
 
     /// Whether both name the same record, whatever its model was called at the time.
     public static func == (left: Self, right: Self) -> Bool {

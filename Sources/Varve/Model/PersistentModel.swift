@@ -22,18 +22,19 @@ extension PersistentModel {
     /// The same as ``persistentModelID``, unless the model has an `id` of its own.
     public var id: PersistentIdentifier { persistentModelID }
 
-    /// The context that the object was inserted into or fetched from, while that context lives.
-    public var modelContext: ModelContext? { _$state.status == .deleted ? nil : _$state.graph?.workspace?.context }
-
     /// Whether the next save has something to write for this object.
     public var hasChanges: Bool {
-        _$state.status != .deleted && (_$state.status == .inserted || _$state.isListedAsChanged || isDeleted)
+        let state: _ModelState = primary._$state
+        guard let editor = state.table?.editor else { return false }
+        editor.compareLists()
+        return state.entry.map { state.table?.editor?.pending.entries[Int($0)].isChanged } == true || state.isDeleted
     }
 
-    /// Whether the object was deleted, by itself or by a cascade. This stays true after the save.
+    /// Whether the object was deleted, by itself or by a cascade. This stays true after the save, and is observed.
     public var isDeleted: Bool {
-        _$state.graph?.settleDeletes()
-        return _$state.isGone
+        let object: AnyModel = primary
+        if !object._$state.isQuiet { object._$state.noteRead(of: object, _$layout.isDeletedSlot) }
+        return object._$state.isDeleted
     }
 
     /// Objects are equal when they are the same object. A context has one object for each record.

@@ -1,5 +1,6 @@
 import Observation
 import VarveRecords
+import VarveStorage
 
 /// One stored property of a model class, without its Swift types. It is an attribute, a relationship, or ephemeral.
 // Unchecked: nothing in it changes after `init`, and its closures capture only key paths and codecs.
@@ -12,8 +13,14 @@ final class Property: @unchecked Sendable {
     let traits: _Traits
     let attribute: Attribute?
     let relationship: Relationship?
-    /// Copies the field from the first object to the second.
-    let copy: (AnyObject, AnyObject) -> Void
+    let isConstant: Bool
+    /// Whether the object's field has no value.
+    let isEmpty: (AnyObject) -> Bool
+    /// Empties the field of a `var`.
+    let empty: (AnyObject) -> Void
+    /// The object's field, for ``setValue`` to put back.
+    let value: (AnyObject) -> Any
+    let setValue: (AnyObject, Any) -> Void
     let report: (Event, AnyObject, ObservationRegistrar) -> Void
 
     /// A ``PropertyAccess``.
@@ -37,8 +44,19 @@ final class Property: @unchecked Sendable {
         typedAccess = access
         attribute = traits.isEphemeral ? nil : access.codec.map { Attribute(name, access, codec: $0, traits: traits) }
         relationship = links.map { Relationship(slot, name, of: Model.self, access, packing: $0, traits: traits) }
-        copy = { access.set($1, access.get($0)) }
-        report = { event, object, registrar in
+        isConstant = set == nil
+        isEmpty = { access.get($0).value == nil }
+        empty = { access.set($0, _Field()) }
+        value = { access.get($0) }
+        setValue = { object, field in (field as? _Field<Value>).map { access.set(object, $0) } }
+        report = Self.reporter(for: keyPath)
+    }
+
+    /// A closure that tells a registrar what happens to this property of an object.
+    static func reporter<Model: PersistentModel, Value>(for keyPath: KeyPath<Model, Value>)
+        -> (Event, AnyObject, ObservationRegistrar) -> Void
+    {
+        { event, object, registrar in
             let model: Model = unsafeDowncast(object, to: Model.self)
             switch event {
             case .access: registrar.access(model, keyPath: keyPath)
@@ -74,6 +92,18 @@ final class PropertyAccess<Value> {
         self.default = `default`
         self.codec = codec
         self.links = links
+    }
+
+    /// Whether the object's field has a value that is stored exactly as this one is.
+    func holds(_ value: Value, in object: AnyModel) -> Bool {
+        let options: CodingOptions = object._$state.registry?.binding.codingOptions ?? CodingOptions()
+        let (old, new): (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
+        guard let codec, let present = get(object).value, let hasValue = try? codec.encode(present, old, options) else {
+            return false
+        }
+        return withExtendedLifetime((old, new)) {
+            (try? codec.encode(value, new, options)) == hasValue && old.span == new.span
+        }
     }
 
     /// A value to stand where none is stored.

@@ -15,10 +15,12 @@ final class Relationship: @unchecked Sendable {
     let isConstant: Bool
     /// Its place among the relationships of its class.
     var ordinal: Int = 0
-    /// Removes the value that an initializer left in the field, and returns its members.
-    let takeInitialMembers: (AnyObject) -> [AnyModel]
-    /// Puts members in the field, where they stay as the property's value.
-    let keepMembers: (AnyObject, [AnyModel]) -> Void
+    /// An object of the target's class as a model, without the cost of a cast.
+    let model: (AnyObject) -> AnyModel
+    /// The members of the value that an initializer left in the object's field.
+    let initialMembers: (AnyObject) -> [AnyModel]
+    /// Whether there are any. Every insert asks, so this makes no array.
+    let hasInitialMembers: (AnyObject) -> Bool
     /// Evaluates the default anew, if that can make related objects.
     let makeDefault: (() -> [AnyModel])?
 
@@ -39,16 +41,16 @@ final class Relationship: @unchecked Sendable {
         isToMany = packing.isToMany
         isOptional = packing.isOptional
         isConstant = access.isConstant
-        takeInitialMembers = { object in
-            defer { access.set(object, _Field()) }
-            return access.get(object).value.map(packing.unpack) ?? []
-        }
-        keepMembers = { object, members in packing.pack(members).map { access.set(object, _Field($0)) } }
+        model = packing.model
+        initialMembers = { access.get($0).value.map(packing.unpack) ?? [] }
+        hasInitialMembers = packing.memberTest(access)
         makeDefault = access.default.flatMap { `default` in
             `default`.isConstant ? nil : { packing.unpack(`default`.make()) }
         }
     }
 
+    /// Whether it is a non-optional to-one.
+    var needsTarget: Bool { !isToMany && !isOptional }
     var owner: ModelLayout { ownerType._$description.layout }
     /// The class that the property is declared with.
     var target: ModelLayout { targetType._$description.layout }

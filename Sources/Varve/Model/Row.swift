@@ -4,32 +4,64 @@ import VarveStorage
 
 /// Stored records on their way into new objects, one after another. For `@Model`'s use only.
 public final class _Row {
-    /// Whether an object is being made for a stored record, which has no use for default values.
-    @TaskLocal static var isLoading: Bool = false
+    /// The class whose initial values are being passed over, on one thread.
+    // Unchecked: a task-local value must be Sendable, but this one is used only by the call that set it.
+    private final class Loading: @unchecked Sendable {
+        let type: AnyClass
+        let thread: ThreadIdentity = ThreadIdentity()
+        var isOver: Bool = false
+
+        init(_ type: AnyClass) { self.type = type }
+    }
+
+    @TaskLocal private static var current: Loading?
 
     let isPartial: Bool
 
-    /// Nil for the stand-in of a record that no longer exists.
+    private let layout: ModelLayout
+    /// Both are nil for a placeholder.
     private let row: Row?
-    private let binding: EntityBinding
-    private let graph: ObjectGraph
+    private let registry: Registry?
+    private let binding: EntityBinding?
     /// The slots of the attributes that are left for their first read.
-    private let skipped: [Int]
+    private let skipped: SlotSet
     @exclusivity(unchecked) private var key: RecordKey = .zero
+    @exclusivity(unchecked) private var loading: Loading?
 
-    init(_ row: Row?, of binding: EntityBinding, in graph: ObjectGraph, skipping skipped: [Int] = []) {
+    init(_ row: Row, in registry: Registry, skipping skipped: SlotSet) {
         self.row = row
-        self.binding = binding
-        self.graph = graph
+        self.registry = registry
         self.skipped = skipped
+        binding = registry.binding
+        layout = registry.binding.layout
         isPartial = !skipped.isEmpty
     }
 
-    /// Makes an object with the attributes that the row holds now.
-    func makeObject(key: RecordKey) throws -> AnyModel {
-        self.key = key
-        return try binding.layout.makeObject(self)
+    init(placeholderFor layout: ModelLayout) {
+        self.layout = layout
+        (row, registry, binding, skipped, isPartial) = (nil, nil, nil, SlotSet(), false)
     }
+
+    /// Makes an object with the attributes that the row holds now.
+    func makeObject(for key: RecordKey) throws -> AnyModel {
+        self.key = key
+        return try layout.makeObject(self)
+    }
+
+    /// Swift evaluates a class's initial values before any of its initializers runs, that for rows too. A stored record
+    /// has no use for them. But any other model that is made meanwhile, as by a transient property, needs its own.
+    func skippingDefaults(of type: AnyClass, _ initialize: () throws -> AnyModel) rethrows -> AnyModel {
+        loading = Loading(type)
+        return try Self.$current.withValue(loading, operation: initialize)
+    }
+
+    static func isSkippingDefaults(of type: AnyClass) -> Bool {
+        guard let current, current.type === type, current.thread == ThreadIdentity() else { return false }
+        return !current.isOver
+    }
+
+    /// Says that the initial values have all been passed.
+    public func begin() { loading.take()?.isOver = true }
 
     /// The field of a `var`. It is empty for a property that the row does not hold.
     ///
@@ -50,34 +82,29 @@ public final class _Row {
 
     /// The value of a `let`.
     public func constant<Value>(_ slot: Int) throws -> Value {
-        let property: Property = binding.layout[slot]
+        let property: Property = layout[slot]
         let access: PropertyAccess<Value> = property.access()
         if let relationship = property.relationship {
-            let registry: Registry = graph.registry(for: binding)
-            let members: [AnyModel] = try graph.loadConstantLinks(of: key, in: registry, along: relationship)
+            // No class can need an object of its own kind to be made, so placeholders come to an end.
+            let members: [AnyModel] =
+                try registry?.constantMembers(of: key, along: relationship)
+                ?? (relationship.needsTarget ? [Materializer.makePlaceholder(of: relationship.target)] : [])
             if let value = access.links?.pack(members) { return value }
-            // The record is gone, and its links with it. No class can need an object of its own kind to be made.
-            if try !graph.view.rows(of: binding.entity).contains(key) {
-                let target: Registry = graph.registry(along: relationship, from: registry)
-                if let value = try access.links?.pack([graph.makeDeletedObject(for: .zero, in: target, from: nil)]) {
-                    return value
-                }
-            }
-        } else if let row, let codec = access.codec, let column = binding.column(of: property) {
+        } else if let row, let binding, let codec = access.codec, let column = binding.column(of: property) {
             if row[column] != nil || codec.isOptional { return try codec.decode(row[column], binding.codingOptions) }
         } else if let value = access.placeholder() {
             return value
         }
         throw VarveError(
             .validationFailed,
-            "\(binding.entity.name) \(key) has no value for the constant \(property.name). "
+            "\(layout.name) \(key) has no value for the constant \(property.name). "
                 + "Make it a `var`, or fill it with `.convert`.")
     }
 
     /// Negative if there is nothing to load.
     @usableFromInline
     func column(ofSlot slot: Int) -> Int {
-        row == nil || (isPartial && skipped.contains(slot)) ? -1 : binding.column(ofSlot: slot) ?? -1
+        isPartial && skipped.contains(slot) ? -1 : binding?.column(ofSlot: slot) ?? -1
     }
 
     /// Nil unless `Value` is `Common` or its optional, and the field is sound. ``decode(_:in:)`` says what is wrong.
@@ -103,10 +130,28 @@ public final class _Row {
 
     @usableFromInline
     func decode<Value>(_ slot: Int, in column: Int) throws -> _Field<Value> {
-        guard let row, let codec = (binding.layout[slot].access() as PropertyAccess<Value>).codec else {
+        guard let row, let binding, let codec = (layout[slot].access() as PropertyAccess<Value>).codec else {
             return _Field()
         }
         return try binding.read(column: column, of: row, key: key) { try _Field($0, codec, binding.codingOptions) }
+    }
+}
+
+extension Registry {
+    /// The members of a `let` relationship, which has to be loaded before its owner exists.
+    fileprivate func constantMembers(of key: RecordKey, along relationship: Relationship) throws -> [AnyModel] {
+        guard table.constantDepth < 64 else {
+            throw VarveError(
+                .limitExceeded,
+                "\(binding.entity.name).\(relationship.name) is a `let`, so its target loads with it, and that chain "
+                    + "is more than 64 objects long. Make it a `var`.")
+        }
+        table.constantDepth += 1
+        defer { table.constantDepth -= 1 }
+        let side: LinkSide = binding.links[relationship.ordinal]
+        let target: Registry = table.registry(at: side.target)
+        try target.binding.requireClass(of: relationship)
+        return try table.storedLinks(of: key, along: side).compactMap { try table.object(for: $0, in: target) }
     }
 }
 

@@ -16,7 +16,7 @@ public struct FetchResultsCollection<Element>: RandomAccessCollection {
     /// Always 0.
     public var startIndex: Int { 0 }
 
-    /// The result at `position`. If loading it fails, it is a deleted object and the next fetch or save throws.
+    /// The result at `position`. If loading it fails, it is a deleted object, and saves throw until a rollback.
     public subscript(position: Int) -> Element {
         precondition(position >= 0 && position < endIndex, "Index out of range")
         return element(position)

@@ -7,8 +7,8 @@ extension ModelContext {
     /// All of them are in memory at once. For very many, use ``enumerate(_:batchSize:allowEscapingMutations:block:)``.
     public func fetch<Model>(_ descriptor: FetchDescriptor<Model>) throws -> [Model] {
         if let models = try fetchByUniqueValue(descriptor) { return models }
-        let query: Query = try Query(descriptor, in: self)
-        let loader: BatchLoader = try BatchLoader(descriptor, for: query)
+        let query: QueryRun = try query(descriptor)
+        let loader = try BatchLoader(descriptor, for: query)
         var matches: [Match] = []
         try query.run(prepare: loader.prepare) { match in
             var match: Match = match
@@ -31,23 +31,26 @@ extension ModelContext {
         Model
     > {
         try Self.requirePositive(batchSize)
-        let query: Query = try Query(descriptor, in: self)
-        let pages: ResultPages<Model> = try ResultPages(descriptor, for: query, in: self, pageLength: batchSize)
-        return FetchResultsCollection(count: pages.count, element: pages.object(at:))
+        let query: QueryRun = try query(descriptor)
+        let pages = try ResultPages(descriptor, for: query, pageLength: batchSize)
+        // The results keep their context alive, so that its objects can still be edited and saved.
+        return FetchResultsCollection(count: pages.count) { position in
+            withExtendedLifetime(self) { pages.object(at: position) }
+        }
     }
 
     /// How many objects `descriptor` describes. It makes no objects if the predicate uses only stored properties.
     public func fetchCount<Model>(_ descriptor: FetchDescriptor<Model>) throws -> Int {
         var unsorted: FetchDescriptor<Model> = descriptor
         unsorted.sortBy = []
-        return try Query(unsorted, in: self).count()
+        return try query(unsorted).count()
     }
 
     /// The identifiers of the objects that `descriptor` describes.
     ///
     /// It makes no objects if the predicate uses only stored properties, and the sort only the model's own attributes.
     public func fetchIdentifiers<Model>(_ descriptor: FetchDescriptor<Model>) throws -> [PersistentIdentifier] {
-        let query: Query = try Query(descriptor, in: self)
+        let query: QueryRun = try query(descriptor)
         let origin: PersistentIdentifier.Origin = query.registry.binding.origin
         var identifiers: [PersistentIdentifier] = []
         try query.run { identifiers.append($0.model?.persistentModelID ?? PersistentIdentifier($0.key, in: origin)) }
@@ -65,7 +68,7 @@ extension ModelContext {
     ///
     /// - Parameters:
     ///   - descriptor: The objects to visit. Its relationships are prefetched for each batch.
-    ///   - batchSize: How many objects to load at a time.
+    ///   - batchSize: How many objects to load at a time. Large records come in smaller batches.
     ///   - allowEscapingMutations: Has no effect: the block may always leave unsaved changes.
     ///   - block: The work for one object. An error that it throws ends the enumeration.
     public func enumerate<Model>(
@@ -73,30 +76,31 @@ extension ModelContext {
         block: (_ model: Model) throws -> Void
     ) throws {
         try Self.requirePositive(batchSize)
-        let query: Query = try Query(descriptor, in: self)
-        let batch: Enumeration = Enumeration(
-            query, loading: try BatchLoader(descriptor, for: query), skipsDoomed: descriptor.includePendingChanges)
+        let query: QueryRun = try query(descriptor)
+        let batch = Enumeration(
+            query, loading: try BatchLoader(descriptor, for: query), batchSize: batchSize,
+            skipsDeleted: descriptor.includePendingChanges)
         func visitBatch() throws { try batch.visitAll { try block(unsafeDowncast($0, to: Model.self)) } }
         func add(_ match: Match) throws {
             batch.add(match)
-            if batch.count == batchSize { try visitBatch() }
+            if batch.isFull { try visitBatch() }
         }
         if let rows = query.wholeScan() {
             while try rows.nextKey() {
                 counter.recordsRead += 1
                 batch.add(rows.key, row: try rows.bytes)
-                if batch.count == batchSize { try visitBatch() }
+                if batch.isFull { try visitBatch() }
             }
-        } else if query.source.pending == nil, query.source.graph.store.stage?.holdsRows != true {
+        } else if query.source.pending == nil, !query.source.table.store.session.holdsRows {
             try query.run(batchSize: batchSize, add)
         } else {
             // The block could save or roll back the very changes that the query is merging in, be they the context's
-            // or the rows that a `.transform` is holding.
+            // or those that its source of rows is holding back.
             let matches: MatchList = try query.matches(batchSize: batchSize)
-            for place in 0..<matches.count { try add(matches[place]) }
+            for index in 0..<matches.count { try add(matches[index]) }
         }
         try visitBatch()
-        try query.source.graph.throwDeferredError()
+        try query.source.table.failures.checkFetch()
     }
 
     /// Deletes the objects that satisfy `predicate`, or all of the model, at the next save, without loading them.
@@ -106,18 +110,16 @@ extension ModelContext {
     public func delete<Model: PersistentModel>(
         model: Model.Type, where predicate: Predicate<Model>? = nil, includeSubclasses: Bool = true
     ) throws {
-        let query: Query = try Query(FetchDescriptor(predicate: predicate), in: self)
+        let query: QueryRun = try query(FetchDescriptor(predicate: predicate))
         let matches: MatchList = try query.matches()
-        for place in 0..<matches.count {
-            let match: Match = matches[place]
-            if let model = match.model ?? query.registry[match.key] {
-                query.workspace.delete(model)
-            } else {
-                query.workspace.deletes.add(.stored(query.registry, match.key))
-            }
-        }
-        query.source.graph.publishDeletes()
-        if matches.count > 0 { didChange() }
+        guard matches.count > 0 else { return }
+        try workspace(for: Model.self).workspace.beginEditing().delete(matches.keys, in: query.registry)
+    }
+
+    private func query<Model>(_ descriptor: FetchDescriptor<Model>) throws -> QueryRun {
+        let (workspace, binding): (Workspace, EntityBinding) = try workspace(for: Model.self)
+        try workspace.store.session.checkFetch(of: binding.entity)
+        return try QueryRun(descriptor, of: binding, in: workspace.prepareToFetch())
     }
 
     /// The commonest fetch needs no query: one index gives its one record. Nil for any other.
@@ -125,16 +127,16 @@ extension ModelContext {
         guard let predicate = descriptor.predicate, descriptor.fetchOffset ?? 0 <= 0, descriptor.sortBy.isEmpty,
             descriptor.propertiesToFetch.isEmpty, descriptor.relationshipKeyPathsForPrefetching.isEmpty
         else { return nil }
-        let (workspace, registry): (Workspace, Registry) = try workspace(for: Model.self)
-        let graph: ObjectGraph = workspace.graph
-        // Inside a migration, a unique value may be in several records for now.
-        guard !workspace.hasChanges, !graph.store.isMigrating,
-            let lookup = UniqueLookup(predicate, binding: registry.binding)
+        let (workspace, binding): (Workspace, EntityBinding) = try workspace(for: Model.self)
+        guard !workspace.hasChanges, workspace.store.session.keepsRules,
+            let lookup = UniqueLookup(predicate, binding: binding)
         else { return nil }
-        try graph.throwDeferredError()
-        try graph.refresh()
+        let table: ObjectTable = try workspace.prepareToFetch()
+        defer { withExtendedLifetime(table) {} }
+        // An observer may have edited meanwhile.
+        guard !workspace.hasChanges else { return nil }
         counter.queries += 1
-        guard let model = try lookup.object(in: registry, of: graph) else { return [] }
+        guard let model = try lookup.object(in: table.registry(for: binding)) else { return [] }
         return [unsafeDowncast(model, to: Model.self)]
     }
 

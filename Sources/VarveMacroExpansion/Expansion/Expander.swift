@@ -34,10 +34,11 @@ struct Expander {
         var head: Declaration { Declaration(Tokens(declaration.source)) }
 
         var property: PropertyExpansion? {
-            Variable(head).flatMap(StoredProperty.init).map {
+            let owner = TypeDeclaration(context?.first?.source ?? "")
+            return Variable(head).flatMap(StoredProperty.init).map {
                 PropertyExpansion(
                     property: $0, location: declaration.location(at: $0.variable.offset),
-                    isolation: Isolation(of: Declaration(Tokens(context?.first?.source ?? ""))))
+                    isolation: Isolation(of: owner.head), owner: owner.name)
             }
         }
     }

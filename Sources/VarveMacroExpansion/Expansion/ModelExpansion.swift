@@ -112,9 +112,10 @@ struct ModelExpansion {
             guard let name = variable.name, variable.isOptional, !variable.startsWithValue else { return nil }
             return member.guarding("self.\(name) = nil")
         }
+        let begin: [String] = model.properties.contains(where: \.stored.defersDefault) ? ["_$row.begin()"] : []
         return """
             public nonisolated required init(_$row: borrowing Varve._Row) throws {
-            \((stored + transient).joined(separator: "\n"))
+            \((begin + stored + transient).joined(separator: "\n"))
             }
             """
     }

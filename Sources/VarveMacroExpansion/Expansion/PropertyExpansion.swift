@@ -4,6 +4,8 @@ struct PropertyExpansion {
     /// Where the property's name is written.
     let location: Snippet.Location
     let isolation: Isolation
+    /// The name of the model's class, as written.
+    let owner: String
 
     /// The macros that `@Model` attaches to a property.
     ///
@@ -30,13 +32,18 @@ struct PropertyExpansion {
             \(property.variable.hasObservers ? observing(write) : write)
             }
             """
-        guard property.looksLikeArray, !property.variable.hasObservers else { return getAndSet }
+        guard property.looksLikeCollection, !property.variable.hasObservers else { return getAndSet }
         return """
             \(getAndSet)
             _modify {
-            var _$value = self._$state.take(self, \(slot), self.\(property.field))
-            defer { \(write) }
+            if self.\(property.field).isLong(), self._$state.beginEditInPlace(self, \(slot)) {
+            defer { self._$state.endEditInPlace(self, \(slot)) }
+            yield &self.\(property.field).filled
+            } else {
+            var _$value = self._$state.lend(self, \(slot), self.\(property.field))
+            defer { self._$state.giveBack(self, \(slot), &_$value) }
             yield &_$value
+            }
             }
             """
     }
@@ -53,13 +60,15 @@ struct PropertyExpansion {
             """
     }
 
-    /// No access to a field is ever left open, so there is no overlap to check for.
+    /// Code may read a property while it is being changed, so overlapping access to a field is not checked.
     private var field: String {
         let annotation: String = property.valueType.map { ": Varve._Field<\($0)>" } ?? ""
         let declaration: String =
             "@exclusivity(unchecked) \(isolation.storageModifier)private var \(property.field)\(annotation)"
         if let value = property.defaultValue {
-            return "\(declaration) = Varve._Field(\(value.isComputed ? "default: " : "")\(value.expression))"
+            let arguments: String =
+                value.isComputed ? "default: \(value.expression), in: \(owner).self" : value.expression
+            return "\(declaration) = Varve._Field(\(arguments))"
         }
         return property.variable.isOptional ? "\(declaration) = Varve._Field(nil)" : declaration
     }

@@ -29,12 +29,12 @@ struct StoredProperty {
     /// Whether the default is left to the field, which skips it while a row is loaded.
     var defersDefault: Bool { defaultValue?.isComputed == true }
 
-    /// Whether it is worth changing in place. An alias of an array is missed, and is then copied on each change.
-    var looksLikeArray: Bool {
-        guard var written = variable.type ?? variable.initialValue else { return false }
-        guard var element = written.takeGroup("[") else { return written.starts(with: "Array") }
-        _ = element.take { $0.starts(with: ":") }
-        return element.isEmpty
+    /// Whether it is worth changing in place. A type alias is missed, and its value is then copied on each change.
+    var looksLikeCollection: Bool {
+        guard let written = variable.type ?? variable.initialValue, let first = written.first?.text else {
+            return false
+        }
+        return ["[", "Array", "Dictionary", "Set", "String", "Data"].contains(first) || first.hasPrefix("\"")
     }
 
     private func peer(prefix: String) -> String {

@@ -23,6 +23,9 @@ package final class StageSession: RecordSession {
         self.backlogs = backlogs
     }
 
+    /// Required values and uniqueness are checked when the stage ends.
+    package var keepsRules: Bool { false }
+
     /// Whether rows need ``complete(_:key:)``. That is of no help with a snapshot from before the last write.
     package var holdsRows: Bool { batch != nil }
 

@@ -64,6 +64,11 @@ package final class LinkReader {
         }
     }
 
+    /// Whether `owner` links to `target`. It costs what the shorter of their two lists does.
+    package func isLinked(_ owner: RecordKey, to target: RecordKey, opposite: LinkReader) throws -> Bool {
+        try link(from: owner, to: target, opposite: opposite) != nil
+    }
+
     /// The link from `owner` to `target`, found from whichever end has fewer.
     func link(from owner: RecordKey, to target: RecordKey, opposite: LinkReader) throws -> StoredLink? {
         var found: StoredLink?

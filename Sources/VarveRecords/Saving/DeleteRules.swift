@@ -1,7 +1,7 @@
 import VarveStorage
 
-/// Works out what deleting some records takes with it, level by level and without recursion.
-final class DeleteRules {
+/// Applies the delete rules to the links of a snapshot.
+final class DeleteRules: CascadeLinks {
     private let view: RecordView
     private let cascades: [(route: Catalog.Route, links: LinkReader)]
 
@@ -13,17 +13,25 @@ final class DeleteRules {
     /// The roots and all that they cascade to. Throws if one of those denies it for a record that stays.
     func reach(from roots: [EntityID: Set<RecordKey>]) throws -> [EntityID: Set<RecordKey>] {
         var reached: [EntityID: Set<RecordKey>] = roots
-        var waiting: [(entity: EntityID, keys: [RecordKey])] = roots.map { ($0.key, Array($0.value)) }
-        while let (entity, keys) = waiting.popLast() {
-            for (route, links) in cascades where route.owner == entity {
-                var targets: [RecordKey] = []
-                for key in keys.sorted() { try links.appendTargets(of: key, to: &targets) }
-                targets = targets.filter { reached[route.target, default: []].insert($0).inserted }
-                if !targets.isEmpty { waiting.append((route.target, targets)) }
-            }
+        let cascade = Cascade()
+        for (entity, keys) in roots where cascades.contains(where: { $0.route.owner == entity }) {
+            for key in keys { cascade.addRoot(RecordID(entity, key)) }
         }
+        for record in try cascade.settle(along: self).added { reached[record.entityID, default: []].insert(record.key) }
         try checkDenials(deleting: reached)
         return reached
+    }
+
+    func targets(of record: RecordID) throws -> [RecordID] {
+        try cascades.filter { $0.route.owner == record.entityID }.flatMap { route, links in
+            try links.targets(of: record.key).map { RecordID(route.target, $0) }
+        }
+    }
+
+    func sources(of record: RecordID) throws -> [RecordID] {
+        try cascades.filter { $0.route.target == record.entityID }.flatMap { route, _ in
+            try view.links(route.end.opposite).targets(of: record.key).map { RecordID(route.owner, $0) }
+        }
     }
 
     private func checkDenials(deleting deleted: [EntityID: Set<RecordKey>]) throws {
@@ -46,4 +54,10 @@ final class DeleteRules {
             }
         }
     }
+}
+
+extension RecordID {
+    fileprivate init(_ entity: EntityID, _ key: RecordKey) { self.init(entity: Int(entity.rawValue), key: key) }
+
+    fileprivate var entityID: EntityID { EntityID(rawValue: UInt32(entity)) }
 }

@@ -48,10 +48,10 @@ struct InsertMatcher {
             let index: Entity.Index = constraints[position].index
             if let match, match.key != holder {
                 throw VarveError(
-                    .uniqueViolation,
                     "A new \(entity.name) has the \(match.index.names) of \(view.describe(match.key, of: entity)) and "
                         + "the \(index.names) of \(view.describe(holder, of: entity)), so it can update neither. "
-                        + "Change one of its values, or delete one of those records.")
+                        + "Change one of its values, or delete one of those records.",
+                    between: [.stored(match.key), .stored(holder)], in: index, of: entity)
             }
             match = (holder, index)
         }

@@ -25,7 +25,7 @@ struct InsertPlan {
                 entity.indexes.filter(\.definition.isUnique).flatMap(\.definition.properties))
             for relationship in entity.relationships where indexed.contains(relationship.definition.name) {
                 let end: LinkEnd = relationship.end
-                for (first, second) in changes.linkSets[end.set]?.links ?? [] {
+                for (first, second, _) in changes.linkSets[end.set]?.links ?? [] {
                     guard case .inserted(let insert) = end.side == .first ? first : second else { continue }
                     let target: Target = Target(
                         entity: relationship.target, record: end.side == .first ? second : first)

@@ -7,6 +7,7 @@ final class Save {
     private let before: RecordView
     private var result: SaveResult = SaveResult()
     private var ledger: SaveLedger = SaveLedger()
+    private var kept: KeptRecords = KeptRecords()
 
     private var transaction: Transaction { writer.transaction }
 
@@ -17,6 +18,18 @@ final class Save {
     }
 
     func run() throws -> SaveResult {
+        do {
+            return try applyChanges()
+        } catch var error as VarveError {
+            // The keys that were given out mean nothing once the save has failed.
+            guard var collision = error.details as? Collision else { throw error }
+            collision.records = collision.records.map { reference(to: $0, in: collision.entity) }
+            error.details = collision
+            throw error
+        }
+    }
+
+    private func applyChanges() throws -> SaveResult {
         let entities: [Entity] = try changes.entities.keys.sorted().map(before.catalog.entity)
         for entity in entities { try update(entity) }
         var interdependent: [Entity] = []
@@ -77,7 +90,8 @@ final class Save {
     private func insertInRounds(_ entities: [Entity]) throws {
         let plan: InsertPlan = InsertPlan(entities, changes: changes)
         for entity in entities {
-            result.keys[entity.id] = try changes[entity.id].inserts.indices.map { try makeKey(for: $0, of: entity) }
+            let edits: ChangeSet.EntityChanges = changes[entity.id]
+            result.keys[entity.id] = try edits.inserts.indices.map { try makeKey(for: $0, of: entity, edits: edits) }
         }
         for (entity, inserts) in plan.rounds { try insert(inserts, of: entity, plan: plan) }
         for entity in entities { ledger.inserted[entity.id]?.sort() }
@@ -98,16 +112,27 @@ final class Save {
             indexed, of: entity, in: view, ignoring: Set(deletes.compactMap { key(of: $0, in: entity.id) }))
         var added: [RecordKey] = []
         var keys: [RecordKey] = result.keys.removeValue(forKey: entity.id) ?? []
+        defer { result.keys[entity.id] = keys }
         var batch: RowBatch = RowBatch(entity, in: transaction)
+        var partial: PartialUpdates = PartialUpdates()
         var refused: (key: RecordKey, index: Entity.Index)?
         for (place, insert) in inserts.enumerated() {
             if place % 1024 == 1023 { transaction.noteProgress() }
             let isDeleted: Bool = !deletes.isEmpty && deletes.contains(.inserted(insert))
             let match: (key: RecordKey, index: Entity.Index)? = isDeleted ? nil : try matcher.match(for: place)
             let merged: RecordKey? = changes.mergesInserts ? match?.key : nil
-            if plan == nil { keys.append(try merged ?? makeKey(for: insert, of: entity)) }
+            if plan == nil { keys.append(try merged ?? makeKey(for: insert, of: entity, edits: edits)) }
             if let merged { keys[insert] = merged }
             guard !isDeleted else { continue }
+            if merged != nil, let match, let rule = edits.conflictRules[insert] {
+                guard case .update(let columns, let ends) = rule else {
+                    throw refusal(of: insert, matching: match, in: entity, view: view)
+                }
+                partial.add(insert, columns: columns, to: match.key)
+                kept.add(insert, of: entity.id, taking: ends)
+                continue
+            }
+            if let merged { partial.replace(merged) }
             if merged == nil, let match, refused == nil { refused = (keys[insert], match.index) }
             if merged == nil { added.append(keys[insert]) }
             matcher.settle(place, as: keys[insert], merged: merged != nil)
@@ -116,35 +141,54 @@ final class Save {
             ledger.note(row, as: keys[insert])
         }
         try batch.flush()
-        result.keys[entity.id] = keys
+        try partial.write(from: edits.inserts, of: entity, with: writer, to: &batch)
 
         if !added.isEmpty { ledger.inserted[entity.id, default: []] += added }
+        if !edits.restoredKeys.isEmpty {
+            ledger.inserted[entity.id]?.sort()
+            ledger.restored[entity.id] = Set(edits.restoredKeys.values)
+        }
         if let refused { ledger.revalued[refused.index.id, default: []].append(refused.key) }
-        if plan == nil, added.count == inserts.count {
+        if plan == nil, added.count == inserts.count, edits.restoredKeys.isEmpty {
             // Each insert became a new record, so its entries follow from its values, and no row is read again.
             for values in indexed { try indexWriter(values.index, of: entity).add(values, as: added) }
             return
         }
         try updateIndexes(of: entity, for: batch.keys.ascendingOnce(), since: view.snapshot)
-        ledger.rewritten[entity.id, default: []] += matcher.lastMerged.keys
-        result.merged[entity.id, default: []].formUnion(matcher.lastMerged.keys)
+        ledger.rewritten[entity.id, default: []] += matcher.lastMerged.keys + partial.changed
+        result.merged[entity.id, default: []].formUnion(matcher.lastMerged.keys + partial.matched)
     }
 
-    private func makeKey(for insert: Int, of entity: Entity) throws -> RecordKey {
-        try writer.counters.makeKey(for: entity.id, atLeast: changes.entities[entity.id]?.wantedKeys[insert])
+    private func refusal(
+        of insert: Int, matching match: (key: RecordKey, index: Entity.Index), in entity: Entity, view: RecordView
+    ) -> VarveError {
+        let isStored: Bool = (try? view.rows(of: entity).contains(match.key)) == true
+        return VarveError(
+            "\(entity.name).\(match.index.names) must be unique, but an inserted \(entity.name) has that of "
+                + "\(isStored ? view.describe(match.key, of: entity) : "another in the same save"). "
+                + "Give it another value, or delete one of the two.",
+            between: [.stored(match.key), .inserted(insert)], in: match.index, of: entity)
+    }
+
+    private func makeKey(for insert: Int, of entity: Entity, edits: ChangeSet.EntityChanges) throws -> RecordKey {
+        let restored: RecordKey? = edits.restoredKeys[insert]
+        if let restored, restored <= writer.counters.lastKey(of: entity.id) { return restored }
+        return try writer.counters.makeKey(for: entity.id, atLeast: restored ?? edits.wantedKeys[insert])
     }
 
     private func editLinks(of set: LinkSetID) throws {
         guard let edits = changes.linkSets[set] else { return }
         let links: LinkWriter = try linkWriter(LinkEnd(set: set, side: .first))
         ledger.note(try links.unlink(pairs(edits.unlinks, along: links.route)), along: links.route)
-        let wanted: [RecordPair] = try pairs(edits.links, along: links.route)
+        let wanted: [RecordPair] = try pairs(
+            kept.filter(edits.links, between: links.route, and: links.opposite), along: links.route)
         ledger.note(try links.link(wanted, counters: &writer.counters, unlinked: before.counters), along: links.route)
 
         for side in LinkEnd.Side.allCases where !edits.orders.isEmpty {
             let links: LinkWriter = try linkWriter(LinkEnd(set: set, side: side))
             var orders: [RecordKey: [RecordKey]] = [:]
-            for order in edits.orders where order.side == side {
+            for order in edits.orders where order.side == side && !kept.keepsLinks(of: order.owner, along: links.route)
+            {
                 guard let owner = key(of: order.owner, in: links.route.owner) else { continue }
                 orders[owner, default: []] += order.targets.compactMap { key(of: $0, in: links.route.target) }
             }
@@ -166,7 +210,7 @@ final class Save {
         transaction.noteProgress()
         var owners: Existence = Existence(route.owner, in: before, inserts: result.keys[route.owner] ?? [])
         var targets: Existence = Existence(route.target, in: before, inserts: result.keys[route.target] ?? [])
-        return try pairs.compactMap { first, second in
+        return try pairs.compactMap { first, second, _ in
             guard let owner = try owners.key(of: first), let target = try targets.key(of: second) else { return nil }
             return RecordPair(owner: owner, target: target)
         }
@@ -209,6 +253,14 @@ final class Save {
         LinkWriter(
             route: try before.route(end), opposite: try before.route(end.opposite), transaction: transaction,
             policy: writer.policy)
+    }
+
+    /// The insert that a key was given to, if this save gave it out.
+    private func reference(to record: RecordReference, in entity: EntityID) -> RecordReference {
+        guard case .stored(let key) = record, key > before.counters.lastKey(of: entity),
+            let insert = result.keys[entity]?.firstIndex(of: key)
+        else { return record }
+        return .inserted(insert)
     }
 
     private func key(of reference: RecordReference, in entity: EntityID) -> RecordKey? {

@@ -4,6 +4,8 @@ struct SaveLedger {
     var inserted: [EntityID: [RecordKey]] = [:]
     /// Mostly in ascending order, and some of them twice.
     var rewritten: [EntityID: [RecordKey]] = [:]
+    /// Deleted records that an insert has brought back.
+    var restored: [EntityID: Set<RecordKey>] = [:]
     var deleted: [EntityID: Set<RecordKey>] = [:]
     /// The owners whose links changed, some of them many times.
     var relinked: [LinkEnd: [RecordKey]] = [:]
@@ -43,6 +45,10 @@ struct SaveLedger {
                 keys.inserted.removeAll(where: gone.contains)
                 keys.updated.removeAll(where: gone.contains)
                 keys.deleted = gone.filter { $0 <= last }.sorted()
+            }
+            if let restored = restored[entity.id] {
+                keys.updated.removeAll(where: restored.contains)
+                keys.deleted.removeAll(where: restored.contains)
             }
             if keys.count > 0 { summary.entities[entity.id] = keys }
         }

@@ -16,10 +16,10 @@ struct SaveRules {
                     let holders: [RecordKey]? = try reader.collidingValue(of: key)?.withSpan(reader.records(withValue:))
                     guard let other = holders?.first(where: { $0 != key }) else { continue }
                     throw VarveError(
-                        .uniqueViolation,
                         "\(entity.name).\(index.names) must be unique, but \(entity.name) \(other) and \(key) would both "
                             + "have \(try after.describeValue(of: key, in: index, of: entity)). "
-                            + "Give one of them another value, or delete it.")
+                            + "Give one of them another value, or delete it.",
+                        between: [.stored(other), .stored(key)], in: index, of: entity)
                 }
             }
         }

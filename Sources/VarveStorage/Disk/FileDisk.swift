@@ -196,8 +196,11 @@ private final class SystemFile: DiskFile {
 }
 
 /// Tells the calling thread from all others that are running.
-struct ThreadIdentity: Equatable, @unchecked Sendable {  // It may be a pointer, which is only ever compared.
+// Unchecked: it may be a pointer, which is only ever compared.
+package struct ThreadIdentity: Equatable, @unchecked Sendable {
     private let thread: pthread_t = pthread_self()
+
+    package init() {}
 }
 
 // F_OFD_GETLK and F_OFD_SETLK. Unlike `flock` they offer many slots, and a look that takes no lock. Unlike classic

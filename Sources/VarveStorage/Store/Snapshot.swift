@@ -56,6 +56,9 @@ package struct Snapshot: Sendable {
     /// True only if both surely have the same contents.
     package func isIdentical(to other: Snapshot) -> Bool { version == other.version }
 
+    /// False if a compaction has replaced the file between the two.
+    package func isInSameFile(as other: Snapshot) -> Bool { file === other.file }
+
     /// An earlier state that a transaction asked to keep. It stays past its expiry, until a compaction.
     package var retained: RetainedState? {
         roots.retained.map { retained in

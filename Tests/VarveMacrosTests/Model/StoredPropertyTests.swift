@@ -39,9 +39,10 @@ import Testing
 
     @Test(arguments: [
         (": [Tag]", true), (": [Tag]?", true), (": Array<Tag>", true), ("= [Tag]()", true), (": [[A: B]]", true),
-        (": [A: B]", false), (": String", false),
+        (": [A: B]", true), (": String", true), ("= \"text\"", true), (": Set<A>", true), (": Int", false),
+        (": Tag?", false),
     ])
-    func arraysAreChangedInPlace(_ rest: String, _ isArray: Bool) throws {
-        #expect(try property("var a \(rest)").looksLikeArray == isArray)
+    func collectionsAreChangedInPlace(_ rest: String, _ isCollection: Bool) throws {
+        #expect(try property("var a \(rest)").looksLikeCollection == isCollection)
     }
 }

@@ -75,7 +75,7 @@ import Varve
         #expect(context.deletedModelsArray.map(\.persistentModelID) == [note.persistentModelID])
         context.rollback()
         #expect(note.title == "old" && folder.notes == [note] && !note.isDeleted && !context.hasChanges)
-        #expect(fresh.modelContext == nil && fresh.folder == nil)
+        #expect(fresh.modelContext == nil && fresh.folder === folder)
         try store.save(fresh)
         #expect(try store.reopen().first(Tag.self).notes?.map(\.title) == ["fresh"])
     }

@@ -32,13 +32,12 @@ import Varve
         #expect(message(of: result).contains("Job.owner is not optional"))
     }
 
-    @Test func anIdentifierOfNoModelNamesItself() async {
-        let result = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
-            let container = try ModelContainer(
-                for: Job.self, configurations: ModelConfiguration(isStoredInMemoryOnly: true))
-            _ = ModelContext(container).model(for: Desk.Note("n").persistentModelID)
-        }
-        #expect(message(of: result).contains("names no model"))
+    @Test func anIdentifierOfAModelThatIsGoneGivesADeletedObjectOfNoClass() throws {
+        let identifier = Desk.Note("n").persistentModelID
+        let standIn = try TestStore([Job.self]).context.model(for: identifier)
+        #expect(standIn.isDeleted)
+        #expect(standIn.persistentModelID == identifier)
+        #expect(!(standIn is Desk.Note))
     }
 
     @Test func theStandInForADeletedRecordHasAValueOfEveryType() throws {
@@ -49,5 +48,6 @@ import Varve
         try store.save()
         let standIn = try #require(store.reopen().model(for: job.persistentModelID) as? Job)
         #expect(standIn.isDeleted && [.waiting, .done].contains(standIn.state))
+        #expect(standIn.owner.isDeleted)
     }
 }

@@ -52,7 +52,7 @@ import VarveRecords
     }
 
     @Test(arguments: [1, 5, 20, 40, 700, .max]) func moreMatchesThanFitInMemoryAreMergedFromRuns(wanted: Int) throws {
-        let binding = try ModelContext(Warehouse.container()).workspace(for: Item.self).registry.binding
+        let binding = try ModelContext(Warehouse.container()).workspace(for: Item.self).binding
         let ordering = try #require(try Ordering([SortDescriptor(\Item.count)], binding: binding))
         var random = SeededRandom(seed: wanted)
         let values = (0..<2000).map { _ in random.below(500) }

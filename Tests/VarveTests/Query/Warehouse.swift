@@ -119,7 +119,10 @@ private final class ManyRunSession: RecordSession {
 
 extension ModelContext {
     /// How many of the context's objects of this class are in memory.
-    func liveCount(of type: any PersistentModel.Type) throws -> Int { try workspace(for: type).registry.liveKeys.count }
+    func liveCount(of type: any PersistentModel.Type) throws -> Int {
+        let (workspace, binding) = try workspace(for: type)
+        return workspace.table.registry(for: binding).liveKeys.count
+    }
 
     /// Expects that `body` holds, and reads this many records to find out.
     func expect(reading count: Int, sourceLocation: SourceLocation = #_sourceLocation, _ body: () throws -> Bool)

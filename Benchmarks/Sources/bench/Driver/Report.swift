@@ -77,6 +77,10 @@ struct Report: CustomStringConvertible {
                 "- A durable save takes \(number(save.median(\.seconds) / sync.median(\.seconds))) times the disk's bare sync."
             )
         }
+        if let append = side("append"), let assign = side("assign") {
+            let ratio: Double = append.median(\.seconds) / assign.median(\.seconds)
+            lines.append("- Appending takes \(number(ratio)) times as long as setting the to-one side, and may take 3.")
+        }
         for name in ["convert", "compact"] {
             guard let phase = side(name), let disk = side("disk-write") else { continue }
             let share: Double =

@@ -81,6 +81,26 @@ enum VarveNotes {
         }
     }
 
+    /// Links a fifth of the notes to one folder. Only the linking is timed: the notes are made before, and saved after.
+    static func fillFolder(_ path: String, _ workload: Workload, link: (Loaded.Folder, Note) -> Void) throws
+        -> Measurement
+    {
+        let context: ModelContext = try context(path)
+        let folder = Loaded.Folder(name: Workload.folderName(0))
+        try context.transaction { context.insert(folder) }
+        let notes: [Note] = (0..<workload.noteCount / 5).map { Note(Workload.note($0)) }
+        return try Measurement(of: path) { measurement in
+            for note in notes { link(folder, note) }
+            context.processPendingChanges()
+            measurement.figures = ["notes": Double(notes.count)]
+        } check: {
+            try context.save()
+            guard try self.context(path).fetch(FetchDescriptor<Loaded.Folder>())[0].notes.map(\.id) == notes.map(\.id)
+            else { throw Failure("The folder in \(path) does not have its notes in order.") }
+            return try readAll(path)
+        }
+    }
+
     static func context(
         _ path: String, as version: any VersionedSchema.Type = Loaded.self, plan: (any SchemaMigrationPlan.Type)? = nil
     ) throws -> ModelContext {

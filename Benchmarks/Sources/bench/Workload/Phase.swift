@@ -3,7 +3,7 @@ struct Phase {
     typealias Job = (_ path: String, Workload) throws -> Measurement
 
     /// The stores of one kind. The first phase of a group makes the store that the others start from.
-    enum Group: String { case notes, trees, machine }
+    enum Group: String { case notes, lists, trees, machine }
 
     enum Access {
         case creates
@@ -70,6 +70,12 @@ struct Phase {
                 varve: VarveMigrations.byHandWithPrefetch),
             Phase(name: "by-bridge", title: "Type change: .bridge", access: .changes, varve: VarveMigrations.byBridge),
             Phase(name: "churn", title: "Saves during automatic compaction", access: .changes, varve: VarveNotes.churn),
+            Phase(
+                name: "append", title: "Fill a folder by appending", group: .lists, access: .creates,
+                varve: { try VarveNotes.fillFolder($0, $1) { folder, note in folder.notes.append(note) } }),
+            Phase(
+                name: "assign", title: "The same by setting the to-one side", group: .lists, access: .creates,
+                varve: { try VarveNotes.fillFolder($0, $1) { folder, note in note.folder = folder } }),
         ]
     }
 

@@ -1,3 +1,4 @@
+import VarveRecords
 import VarveStorage
 
 /// The index keys from ``lower`` up to, but without, ``upper``.
@@ -49,18 +50,8 @@ struct KeyRanges {
     var isList: Bool { ranges.allSatisfy(\.isOneValue) }
 
     func contains(_ key: ByteSpan) -> Bool {
-        var places: Range<Int> = ranges.indices
-        while !places.isEmpty {
-            let middle: Int = (places.lowerBound + places.upperBound) / 2
-            if ranges[middle].lower.withSpan({ key < $0 }) {
-                places = places.lowerBound..<middle
-            } else if ranges[middle].upper.withSpan({ key < $0 }) {
-                return true
-            } else {
-                places = (middle + 1)..<places.upperBound
-            }
-        }
-        return false
+        let index: Int = ranges.partitionPoint { range in range.upper.withSpan { key < $0 } }
+        return index < ranges.count && !ranges[index].lower.withSpan { key < $0 }
     }
 
     func union(_ other: KeyRanges) -> KeyRanges { KeyRanges(ranges + other.ranges) }

@@ -13,44 +13,65 @@ struct LinkRoute {
     var narrowness: Int { constraint.subject.part == .identifier ? 2 : 1 }
 
     /// The records that may satisfy the constraint, in no order. Nil if finding them costs more than `limit` would.
-    func records(limit: Int) throws -> [RecordKey]? {
+    ///
+    /// Only `withUnsaved` does it find those of the query's own entity that have unsaved changes, or provisional keys.
+    func records(limit: Int, withUnsaved: Bool = false) throws -> [RecordKey]? {
         guard var records = try relatedRecords(limit: limit) else { return nil }
-        for (owner, ordinal) in steps.reversed() {
-            let links: LinkReader = source.view.links(owner.binding.links[ordinal].end.opposite)
-            var owners: [RecordKey] = owner === registry && steps.count == 1 ? [] : source.changedKeys(in: owner)
+        for (index, step) in steps.enumerated().reversed() {
+            let links: LinkReader = source.view.links(step.end.opposite)
+            var owners: [RecordKey] = []
             for key in Set(records).sorted() {
-                try links.appendTargets(of: key, to: &owners)
+                if !key.isProvisional { try links.appendTargets(of: key, to: &owners) }
+                if withUnsaved || index > 0 { owners += unsavedLinks(of: key, along: step.opposite) }
                 guard owners.count <= limit else { return nil }
             }
             records = owners
         }
-        return records
+        return withUnsaved ? records : records.filter { !$0.isProvisional }
     }
 
-    private var steps: [(owner: Registry, ordinal: Int)] {
-        var owner: Registry = registry
+    private var steps: [LinkSide] {
+        var owner: EntityBinding = registry.binding
         return constraint.subject.place.path.map { ordinal in
-            defer { owner = source.graph.registry(along: owner.binding.layout.relationships[ordinal], from: owner) }
-            return (owner, ordinal)
+            defer { owner = source.table.store.bindings[owner.links[ordinal].target] }
+            return owner.links[ordinal]
         }
+    }
+
+    private func unsavedLinks(of key: RecordKey, along side: LinkSide) -> [RecordKey] {
+        guard let pending = source.pending,
+            let entry = pending.entry(for: key, in: source.table.registry(at: side.owner))
+        else { return [] }
+        return pending.linkedKeys(of: entry, along: side, stored: [])
     }
 
     private func relatedRecords(limit: Int) throws -> [RecordKey]? {
+        let related: Registry = constraint.subject.place.registry
+        // Nothing indexes the objects of other contexts that were linked to.
+        var records: [RecordKey] =
+            (source.pending?.outsiders.values).map { entries in
+                entries.filter { source.pending?.entries[$0].binding === related.binding }.map(
+                    RecordKey.init(provisionalFor:))
+            } ?? []
         guard case .column(let column, let type) = constraint.subject.part else {
-            return try constraint.keys()?.ranges.map { try $0.lower.withSpan(RecordKey.init) }
+            return try constraint.keys().map { try records + $0.ranges.map { try RecordKey(searchKey: $0.lower) } }
         }
-        let place: RecordPlace = RecordPlace(constraint.subject.place.registry, in: source)
-        let own: Constraint = Constraint(on: Subject(place, constraint.subject.part), keys: constraint.keys)
+        let place = RecordPlace(related, in: source)
+        let own = Constraint(on: Subject(place, constraint.subject.part), keys: constraint.keys)
         // Whatever is stored for a record with unsaved changes, it may match now.
-        var records: [RecordKey] = source.changedKeys(in: place.registry)
-        for shape in place.registry.binding.indexes {
-            guard let route = try IndexRoute(shape, constraints: [own], ordering: nil) else { continue }
-            return try route.records(of: place.registry, in: source, limit: limit).map { $0 + records }
+        if let pending = source.pending {
+            records += try PendingPlanner(related, in: pending, constraints: [own]).candidates().map {
+                pending.entries[$0].key
+            }
         }
-        guard source.view.count(of: place.registry.binding.entity.id) <= limit, let keys = try constraint.keys() else {
+        for shape in related.binding.indexes {
+            guard let route = try IndexRoute(shape, constraints: [own], ordering: nil) else { continue }
+            return try route.records(of: related, in: source, limit: limit).map { $0 + records }
+        }
+        guard source.view.count(of: related.binding.entityID) <= limit, let keys = try constraint.keys() else {
             return nil
         }
-        let key: ByteWriter = ByteWriter()
+        let key = ByteWriter()
         while try place.moveToNext() {
             key.removeAll()
             try type.appendKey(place.row[column], to: key)
@@ -62,8 +83,20 @@ struct LinkRoute {
 
 extension LinkRoute: CustomStringConvertible {
     var description: String {
-        guard !steps.isEmpty else { return "identifiers" }
-        return
-            "links back along \(steps.map { $0.owner.binding.layout.relationships[$0.ordinal].name }.joined(separator: "."))"
+        steps.isEmpty
+            ? "identifiers" : "links back along \(steps.compactMap(\.relationship?.name).joined(separator: "."))"
+    }
+}
+
+extension RecordKey {
+    /// The key as an index has it. A provisional one is longer, and so is in no index.
+    var searchKey: [UInt8] {
+        guard let entry = provisionalEntry else { return withSpan(\.array) }
+        return RecordKey(rawValue: Self.limit).searchKey + RecordKey(rawValue: UInt64(entry)).searchKey
+    }
+
+    fileprivate init(searchKey: [UInt8]) throws {
+        let last: RecordKey = try Array(searchKey.suffix(Self.width)).withSpan(RecordKey.init)
+        self = searchKey.count > Self.width ? RecordKey(provisionalFor: Int(last.rawValue)) : last
     }
 }

@@ -48,10 +48,7 @@ struct Subject: Equatable {
                 ranges.append(.value(try field.map { try type.key(of: $0) } ?? Self.nilKey))
             } else {
                 guard let identifier = value as? PersistentIdentifier else { return nil }
-                guard let key = identifier.key,
-                    identifier == PersistentIdentifier(key, in: place.registry.binding.origin)
-                else { continue }
-                ranges.append(.value(key.withSpan(\.array)))
+                if let key = key(of: identifier) { ranges.append(.value(key.searchKey)) }
             }
         }
         return KeyRanges(ranges)
@@ -84,6 +81,15 @@ struct Subject: Equatable {
         let prefix: ByteWriter = ByteWriter()
         ValueType.string.appendKeyPrefix(of: text, to: prefix)
         return KeyRanges([KeyRange(lower: prefix.span.array, upper: KeyRange.successor(of: prefix.span.array))])
+    }
+
+    /// Nil if the identifier names nothing of this entity. An unsaved object has a provisional key.
+    private func key(of identifier: PersistentIdentifier) -> RecordKey? {
+        let binding: EntityBinding = place.registry.binding
+        if let pending = place.source.pending, let entry = pending.temporaryIDs[identifier] {
+            return pending.entries[entry].binding === binding ? pending.entries[entry].key : nil
+        }
+        return identifier.key.flatMap { identifier == PersistentIdentifier($0, in: binding.origin) ? $0 : nil }
     }
 
     private static func isNaN(_ value: Any) -> Bool {

@@ -23,7 +23,7 @@ struct UniqueLookup {
     }
 
     /// The context's object for the one record that has the value, if any has.
-    func object(in registry: Registry, of graph: ObjectGraph) throws -> AnyModel? {
+    func object(in registry: Registry) throws -> AnyModel? {
         let (field, indexed): (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
         defer { withExtendedLifetime((field, indexed)) {} }
         let valueType: ValueType = type(of: value).valueType
@@ -31,9 +31,9 @@ struct UniqueLookup {
         try valueType.appendKey(field.span, to: indexed)
         let key: RecordKey? =
             valueType.isNaN(field.span)
-            ? nil : try graph.reader(of: shape, in: registry).record(withUniqueValue: indexed.span)
+            ? nil : try registry.table.reader(of: shape, in: registry).record(withUniqueValue: indexed.span)
         Log.debug("\(registry.binding.entity.name): \(key == nil ? 0 : 1) record(s) from \(shape)")
-        return try key.flatMap { try graph.object(for: $0, in: registry) }
+        return try key.flatMap { try registry.table.object(for: $0, in: registry) }
     }
 }
 

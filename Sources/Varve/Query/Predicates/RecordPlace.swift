@@ -34,9 +34,9 @@ final class RecordPlace {
         guard try key == loadedKey || move(to: key) else {
             throw VarveError.corrupt("a link leads to \(registry.binding.entity.name) \(key), which is missing")
         }
-        if !path.isEmpty { try source.graph.store.stage?.complete(rows.row, key: key) }
+        if !path.isEmpty { try source.table.store.complete(rows.row, key: key) }
         if let field = rows.row[column] { return field }
-        guard source.graph.store.isMigrating, !rows.row.entity.attributes[column].definition.isOptional else {
+        guard !source.table.store.session.keepsRules, !rows.row.entity.attributes[column].definition.isOptional else {
             return nil
         }
         throw VarveError(
@@ -54,7 +54,7 @@ final class RecordPlace {
         loadedKey = found ? rows.key : .zero
         guard found else { return false }
         key = loadedKey
-        source.graph.statistics.recordsRead += 1
+        source.table.statistics.recordsRead += 1
         return true
     }
 }

@@ -22,7 +22,7 @@ struct Records {
     /// What a relationship of the one member leads to. Nil if its class is not the schema's.
     func following(_ relationship: Relationship) -> Records? {
         let source: QuerySource = place.source
-        let target: Registry = source.graph.registry(along: relationship, from: place.registry)
+        let target: Registry = source.table.registry(at: place.registry.binding.links[relationship.ordinal].target)
         guard relationship.target === target.binding.layout else { return nil }
         let links: LinkReader = source.view.links(place.registry.binding.links[relationship.ordinal].end)
         let next: RecordPlace = RecordPlace(target, path: place.path + [relationship.ordinal], in: source)
@@ -30,7 +30,9 @@ struct Records {
             let owner: RecordPlace = try enter()
             try owner.requireSaved()
             let keys: [RecordKey] = try links.targets(of: owner.key)
-            if source.pending != nil, keys.contains(where: target.isDoomed) { throw NeedsObject() }
+            if let pending = source.pending, keys.contains(where: { pending.isDeleted(target.record($0)) }) {
+                throw NeedsObject()
+            }
             return keys.isEmpty && !relationship.isToMany ? nil : keys
         }
     }

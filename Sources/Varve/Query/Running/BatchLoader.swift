@@ -2,22 +2,25 @@ import VarveRecords
 
 /// Turns matches into the context's objects, as a descriptor asks: with only some attributes, or with relationships.
 final class BatchLoader {
-    private let graph: ObjectGraph
+    private let table: ObjectTable
     private let view: RecordView
     private let registry: Registry
     /// The slots of the attributes that are left for their first read.
-    let skipped: [Int]
+    let skipped: SlotSet
     private(set) var relationships: [Relationship] = []
     /// Each reads a key path that reaches models in several steps.
     private var chains: [(AnyModel) -> Void] = []
+    /// Rows come through a few cursors, each with one ``Row`` for all.
+    private var lastMaterializer: (row: Row, materializer: Materializer)?
 
-    init<Model>(_ descriptor: FetchDescriptor<Model>, for query: Query) throws {
-        graph = query.source.graph
+    init<Model>(_ descriptor: FetchDescriptor<Model>, for query: QueryRun) throws {
+        table = query.source.table
         view = query.source.view
         registry = query.registry
         let layout: ModelLayout = registry.binding.layout
         skipped =
-            descriptor.propertiesToFetch.isEmpty ? [] : Self.slots(of: layout, besides: descriptor.propertiesToFetch)
+            descriptor.propertiesToFetch.isEmpty
+            ? SlotSet() : Self.slots(of: layout, besides: descriptor.propertiesToFetch)
         for keyPath in descriptor.relationshipKeyPathsForPrefetching {
             if let relationship = layout.property(at: keyPath)?.relationship {
                 if !relationships.contains(where: { $0 === relationship }) { relationships.append(relationship) }
@@ -36,40 +39,51 @@ final class BatchLoader {
 
     /// Makes the object while its row is at hand, which spares reading that again.
     func prepare(_ match: inout Match) throws {
-        guard let row = exchange(&match.row, with: nil), match.model == nil, graph.view === view else { return }
+        guard let row = exchange(&match.row, with: nil), match.model == nil, table.view === view else { return }
         match.model =
-            try registry[match.key] ?? graph.makeObject(from: row, key: match.key, in: registry, skipping: skipped)
+            try registry[match.key] ?? materializer(for: row).makeObject(for: match.key)
     }
 
     /// Gives each match its object, unless the record is gone by now, and makes them one batch.
     func load(_ matches: inout [Match]) throws {
         let missing: [Int] = matches.indices.filter { matches[$0].model == nil }
         if !missing.isEmpty {
-            let rows: RowCursor = graph.view.rows(of: registry.binding.entity)
-            for place in missing.sorted(by: { matches[$0].key < matches[$1].key }) {
-                let key: RecordKey = matches[place].key
-                matches[place].model = registry[key]
-                guard matches[place].model == nil, try rows.seek(key) else { continue }
-                graph.statistics.recordsRead += 1
-                matches[place].model = try graph.makeObject(from: rows.row, key: key, in: registry, skipping: skipped)
+            let rows: RowCursor = table.view.rows(of: registry.binding.entity)
+            for index in missing.sorted(by: { matches[$0].key < matches[$1].key }) {
+                let key: RecordKey = matches[index].key
+                matches[index].model = registry[key]
+                guard matches[index].model == nil, try rows.seek(key) else { continue }
+                table.statistics.recordsRead += 1
+                matches[index].model = try materializer(for: rows.row).makeObject(for: key)
             }
         }
         guard matches.count > 1 || !relationships.isEmpty || !chains.isEmpty else { return }
         let stored: [AnyModel] = matches.compactMap {
-            $0.isStored && $0.model?._$state.status == .stored ? $0.model : nil
+            $0.isStored && $0.model?._$state.lifecycle == .stored ? $0.model : nil
         }
         guard !stored.isEmpty else { return }
-        let batch: FetchBatch = FetchBatch(stored, in: graph)
+        let batch = FetchBatch(stored, in: table)
         for relationship in relationships {
-            try LinkLoader(relationship, from: registry, in: graph).prefetch(for: batch)
+            try ListLoader(relationship, from: registry).prefetch(for: batch)
         }
         // The first read of each step loads it for the whole batch.
         for chain in chains { stored.forEach(chain) }
-        try graph.throwDeferredError()
+        try table.failures.checkFetch()
     }
 
-    private static func slots(of layout: ModelLayout, besides fetched: [AnyKeyPath]) -> [Int] {
-        layout.properties.filter { $0.attribute != nil && !fetched.contains($0.keyPath) }.map(\.slot)
+    private func materializer(for row: Row) -> Materializer {
+        if let last = lastMaterializer, last.row === row { return last.materializer }
+        let materializer = Materializer(row, in: registry, skipping: skipped)
+        lastMaterializer = (row, materializer)
+        return materializer
+    }
+
+    private static func slots(of layout: ModelLayout, besides fetched: [AnyKeyPath]) -> SlotSet {
+        var slots = SlotSet()
+        for property in layout.properties where property.attribute != nil && !fetched.contains(property.keyPath) {
+            slots.insert(property.slot)
+        }
+        return slots
     }
 
     private static func leadsToModels(_ keyPath: AnyKeyPath) -> Bool {

@@ -6,13 +6,17 @@ import VarveStorage
 /// It keeps rows, not objects. Each object is made just before its turn and freed just after, unless the app has kept
 /// it, so the same few cache lines serve them all.
 final class Enumeration {
-    private let graph: ObjectGraph
+    /// Large rows end a batch early.
+    private static let byteLimit: Int = 4 << 20
+
+    private let table: ObjectTable
     private let view: RecordView
     private let registry: Registry
     private let relationships: [Relationship]
-    private let skipsDoomed: Bool
+    private let skipsDeleted: Bool
+    private let batchSize: Int
     private let row: Row
-    private let source: _Row
+    private let materializer: Materializer
 
     @exclusivity(unchecked) private var keys: [RecordKey] = []
     /// For each key, its row as of ``view``, or nothing if the query did not have it at hand.
@@ -20,17 +24,19 @@ final class Enumeration {
     /// The objects that the query had already, which include all unsaved ones.
     @exclusivity(unchecked) private var models: [Int: AnyModel] = [:]
 
-    init(_ query: Query, loading loader: BatchLoader, skipsDoomed: Bool) {
-        graph = query.source.graph
+    /// `skipsDeleted` says whether deletes that are not saved yet count.
+    init(_ query: QueryRun, loading loader: BatchLoader, batchSize: Int, skipsDeleted: Bool) {
+        table = query.source.table
         view = query.source.view
         registry = query.registry
         relationships = loader.relationships
-        self.skipsDoomed = skipsDoomed
+        self.batchSize = batchSize
+        self.skipsDeleted = skipsDeleted
         row = Row(registry.binding.entity)
-        source = _Row(row, of: registry.binding, in: graph, skipping: loader.skipped)
+        materializer = Materializer(row, in: registry, skipping: loader.skipped)
     }
 
-    var count: Int { keys.count }
+    var isFull: Bool { keys.count == batchSize || rows.byteCount >= Self.byteLimit }
 
     func add(_ match: Match) {
         if let model = match.model { models[keys.count] = model }
@@ -47,45 +53,44 @@ final class Enumeration {
     /// Calls `body` with each object that still exists, and starts the next batch.
     func visitAll(_ body: (AnyObject) throws -> Void) throws {
         guard !keys.isEmpty else { return }
-        let batch: FetchBatch = FetchBatch(keys: exchange(&keys, with: []), in: graph)
+        let batch = FetchBatch(keys: exchange(&keys, with: []), in: table)
         keys.reserveCapacity(batch.keys.count)
-        for relationship in relationships {
-            try LinkLoader(relationship, from: registry, in: graph).prefetch(for: batch)
-        }
+        for relationship in relationships { try ListLoader(relationship, from: registry).prefetch(for: batch) }
         var current: (view: RecordView, rows: RowCursor)?
-        for place in batch.keys.indices {
-            defer { registry.endVisit() }
-            try visit(place, of: batch, current: &current, body)
+        for index in batch.keys.indices {
+            defer { registry.releaseTransient() }
+            try visit(index, of: batch, current: &current, body)
         }
         rows.removeAll()
         models = [:]
     }
 
     private func visit(
-        _ place: Int, of batch: FetchBatch, current: inout (view: RecordView, rows: RowCursor)?,
+        _ index: Int, of batch: FetchBatch, current: inout (view: RecordView, rows: RowCursor)?,
         _ body: (AnyObject) throws -> Void
     ) throws {
-        let key: RecordKey = batch.keys[place]
-        if let model = (models.isEmpty ? nil : models[place]) ?? registry[key] {
-            let state: _ModelState = model._$state
-            graph.settleDeletes()
-            guard state.status != .detached, skipsDoomed ? !state.isGone : state.status != .deleted else { return }
-            if state.status == .stored, state.key == key { batch.takeIn(state, at: place) }
+        let key: RecordKey = batch.keys[index]
+        if let model = (models.isEmpty ? nil : models[index]) ?? registry[key] {
+            let state: _ModelState = model.primary._$state
+            guard state.lifecycle != .detached, skipsDeleted ? !state.isDeleted : state.lifecycle != .deleted else {
+                return
+            }
+            if state.lifecycle == .stored, state.key == key { batch.takeIn(state, at: index) }
             return try body(model)
         }
-        if graph.view === view, !rows[place].isEmpty {
-            try row.load(rows[place])
+        if table.view === view, !rows[index].isEmpty {
+            try row.load(rows[index])
         } else {
-            if current?.view !== graph.view { current = (graph.view, graph.view.rows(of: registry.binding.entity)) }
+            if current?.view !== table.view { current = (table.view, table.view.rows(of: registry.binding.entity)) }
             guard let cursor = current?.rows, try cursor.seek(key) else { return }
-            graph.statistics.recordsRead += 1
+            table.statistics.recordsRead += 1
             try row.load(cursor.bytes)
         }
-        if graph.hasDeletes {
-            graph.settleDeletes()
-            if skipsDoomed, registry.isDoomed(key) { return }
+        if table.hasIndirectChanges, skipsDeleted, let editor = table.editor {
+            editor.settleDeletes()
+            if editor.pending.isDeleted(registry.record(key)) { return }
         }
-        try graph.store.stage?.complete(row, key: key)
-        try body(graph.makeVisitor(from: source, at: place, of: batch, in: registry))
+        try table.store.complete(row, key: key)
+        try body(materializer.makeTransientObject(at: index, of: batch))
     }
 }

@@ -2,7 +2,7 @@ import VarveRecords
 
 /// One result of a query, which need not have an object yet.
 struct Match {
-    /// For an unsaved object, a number above all keys that grows in the order of insertion.
+    /// Provisional for an object that has no record yet.
     let key: RecordKey
     /// The context's object, if it is at hand. An unsaved one always is.
     var model: AnyModel?
@@ -16,16 +16,12 @@ struct Match {
         self.model = model
     }
 
-    init(inserted model: AnyModel, position: Int) {
-        self.init(RecordKey(rawValue: RecordKey.limit + 1 + UInt64(position)), model: model)
-    }
-
-    var isStored: Bool { key.rawValue <= RecordKey.limit }
+    var isStored: Bool { !key.isProvisional }
 }
 
 /// Many matches, in eight bytes for each stored one.
 struct MatchList {
-    private var keys: [RecordKey] = []
+    private(set) var keys: [RecordKey] = []
     private var unsaved: [RecordKey: AnyModel] = [:]
 
     var count: Int { keys.count }

@@ -1,95 +1,127 @@
 import VarveRecords
 import VarveStorage
 
-/// Finds a context's inserted and changed objects by the value of an attribute.
+/// Finds a context's unsaved objects by their entity, and by the value of an attribute.
 ///
-/// Importers fetch by an id before each insert, and save rarely. Trying every unsaved object in each of those fetches
-/// would take quadratic time. The first such fetch makes this index, and it lasts until the save or rollback.
-final class PendingIndex {
-    /// Up to this many unsaved objects are simply all tried.
-    fileprivate static let searchLimit: Int = 16
+/// Importers fetch before each insert or edit, and save rarely. Trying every unsaved object in each of those fetches
+/// would take quadratic time. The first fetch that needs an index makes it, and it lasts until the save or rollback.
+final class PendingSearch {
+    /// By a binding's ordinal.
+    private var entries: [Int: [Int]] = [:]
+    private var seenCount: Int = 0
+    private var indexes: [PendingIndex] = []
 
-    private let registry: Registry
-    private let column: Int
-    private let type: ValueType
-    /// An object stays under the values that it had before, which only costs a try.
-    private var byValue: [[UInt8]: Set<RecordKey>] = [:]
-    private var models: [RecordKey: AnyModel] = [:]
-    private var keys: [ObjectIdentifier: RecordKey] = [:]
-    private var edited: Set<RecordKey> = []
-    /// How much of the workspace's lists has been taken in.
-    private var seen: (inserted: Int, changed: Int) = (0, 0)
+    func noteEdit(of entry: Int) { for index in indexes { index.noteEdit(of: entry) } }
 
-    fileprivate init(_ registry: Registry, column: Int, type: ValueType) {
-        self.registry = registry
-        self.column = column
-        self.type = type
-    }
-
-    fileprivate func noteEdit(of model: AnyModel) {
-        if let key = keys[ObjectIdentifier(model)] { edited.insert(key) }
-    }
-
-    fileprivate func candidates(with values: KeyRanges, in workspace: Workspace) throws -> [Match] {
-        for match in workspace.objects(in: registry, after: seen) {
-            guard let model = match.model else { continue }
-            models[match.key] = model
-            keys[ObjectIdentifier(model)] = match.key
-            edited.insert(match.key)
+    /// The entries of one entity, ascending.
+    func entries(of binding: EntityBinding, in pending: PendingState) -> [Int] {
+        for entry in seenCount..<pending.entries.count where pending.entries[entry].kind != .outsider {
+            entries[pending.entries[entry].binding.ordinal, default: []].append(entry)
         }
-        seen = (workspace.inserted.count, workspace.changed.count)
-        let (field, value): (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
-        for key in edited {
-            guard let model = models[key] else { continue }
-            model._$state.completeIfPartial(model)
+        seenCount = pending.entries.count
+        return entries[binding.ordinal] ?? []
+    }
+
+    func index(ofColumn column: Int, in binding: EntityBinding, pending: PendingState) throws -> PendingIndex {
+        let known: PendingIndex? = indexes.first { $0.binding === binding && $0.column == column }
+        let index: PendingIndex = known ?? PendingIndex(binding, column: column)
+        if known == nil { indexes.append(index) }
+        try index.catchUp(with: entries(of: binding, in: pending), in: pending)
+        return index
+    }
+}
+
+/// The entries of one entity, in the order of one attribute's index keys.
+final class PendingIndex {
+    private struct Item: Comparable {
+        let value: [UInt8]
+        let entry: Int
+
+        static func < (left: Self, right: Self) -> Bool {
+            let order: Int = left.value.withSpan { value in right.value.withSpan(value.compare) }
+            return order == 0 ? left.entry < right.entry : order < 0
+        }
+    }
+
+    private static let blockLimit: Int = 256
+
+    let binding: EntityBinding
+    let column: Int
+
+    /// Sorted and never empty, so that an insertion moves only a few items.
+    private var blocks: [[Item]] = []
+    private var values: [Int: [UInt8]] = [:]
+    private var edited: Set<Int> = []
+    private var seenCount: Int = 0
+
+    fileprivate init(_ binding: EntityBinding, column: Int) {
+        self.binding = binding
+        self.column = column
+    }
+
+    /// Visits the entries whose values are among `keys`, until `body` returns false. Returns whether it saw all.
+    func scan(_ keys: KeyRanges, descending: Bool = false, _ body: (_ entry: Int, _ value: [UInt8]) throws -> Bool)
+        rethrows -> Bool
+    {
+        for range in descending ? keys.ranges.reversed() : keys.ranges where !blocks.isEmpty {
+            let (start, end) = (
+                position(of: Item(value: range.lower, entry: -1)), position(of: Item(value: range.upper, entry: -1))
+            )
+            for step in 0...end.block - start.block {
+                let block: Int = descending ? end.block - step : start.block + step
+                let items: ArraySlice<Item> = blocks[block][
+                    (block == start.block ? start.index : 0)..<(block == end.block ? end.index : blocks[block].count)]
+                let sawAll: Bool =
+                    try descending
+                    ? items.reversed().allSatisfy { try body($0.entry, $0.value) }
+                    : items.allSatisfy { try body($0.entry, $0.value) }
+                guard sawAll else { return false }
+            }
+        }
+        return true
+    }
+
+    fileprivate func noteEdit(of entry: Int) { if values[entry] != nil { edited.insert(entry) } }
+
+    fileprivate func catchUp(with entries: [Int], in pending: PendingState) throws {
+        edited.formUnion(entries[seenCount...])
+        seenCount = entries.count
+        let (field, key): (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
+        let type: ValueType = binding.entity.attributes[column].definition.type
+        for entry in edited {
+            let model: AnyModel = pending.entries[entry].object
+            if binding.property(inColumn: column)?.isEmpty(model) == true { model._$state.completePartialObject(model) }
             field.removeAll()
-            value.removeAll()
-            try type.appendKey(
-                registry.binding.store(column: column, of: model, to: field) ? field.span : nil, to: value)
-            byValue[value.span.array, default: []].insert(key)
+            key.removeAll()
+            try type.appendKey(binding.store(column: column, of: model, to: field) ? field.span : nil, to: key)
+            let value: [UInt8] = key.span.array
+            if let former = values.updateValue(value, forKey: entry) { remove(Item(value: former, entry: entry)) }
+            insert(Item(value: value, entry: entry))
         }
         edited = []
-        return Set(values.ranges.flatMap { byValue[$0.lower] ?? [] }).map { Match($0, model: models[$0]) }
     }
 
-    fileprivate func indexes(_ column: Int) -> Bool { column == self.column }
-}
-
-extension Registry {
-    /// Must follow each change to an attribute of one of its objects.
-    func noteEdit(of model: AnyModel) {
-        for index in pendingIndexes { index.noteEdit(of: model) }
-    }
-}
-
-extension Workspace {
-    /// The inserted and changed objects of an entity, without some that break the constraints, in no order.
-    func candidates(in registry: Registry, satisfying constraints: [Constraint]) throws -> [Match] {
-        guard inserted.count + changed.count > PendingIndex.searchLimit else { return objects(in: registry) }
-        var best: [Match]?
-        for constraint in constraints where constraint.subject.isPlainAttribute && best?.count ?? .max > 1 {
-            guard case .column(let column, let type) = constraint.subject.part, type != .bool,
-                let values = try constraint.keys(), values.isList
-            else { continue }
-            let known: PendingIndex? = registry.pendingIndexes.first { $0.indexes(column) }
-            let index: PendingIndex = known ?? PendingIndex(registry, column: column, type: type)
-            if known == nil { registry.pendingIndexes.append(index) }
-            let found: [Match] = try index.candidates(with: values, in: self)
-            if found.count < best?.count ?? .max { best = found }
+    private func insert(_ item: Item) {
+        guard !blocks.isEmpty else {
+            blocks = [[item]]
+            return
         }
-        return best ?? objects(in: registry)
+        let (block, index): (Int, Int) = position(of: item)
+        blocks[block].insert(item, at: index)
+        guard blocks[block].count > Self.blockLimit else { return }
+        blocks.insert(Array(blocks[block].suffix(Self.blockLimit / 2)), at: block + 1)
+        blocks[block].removeLast(Self.blockLimit / 2)
     }
 
-    fileprivate func objects(in registry: Registry, after seen: (inserted: Int, changed: Int) = (0, 0)) -> [Match] {
-        var matches: [Match] = []
-        // An insert that became a second object of a record is never a result: the first object is.
-        for model in changed[seen.changed...] where model._$state.registry === registry && model._$state.primary == nil
-        {
-            matches.append(Match(model._$state.key, model: model))
-        }
-        for position in seen.inserted..<inserted.count where inserted[position]._$state.registry === registry {
-            matches.append(Match(inserted: inserted[position], position: position))
-        }
-        return matches
+    private func remove(_ item: Item) {
+        let (block, index): (Int, Int) = position(of: item)
+        blocks[block].remove(at: index)
+        if blocks[block].isEmpty { blocks.remove(at: block) }
+    }
+
+    /// Where the first item that is not below this one is, or else the end of the last block.
+    private func position(of item: Item) -> (block: Int, index: Int) {
+        let block: Int = min(blocks.partitionPoint { $0[$0.count - 1] >= item }, blocks.count - 1)
+        return (block, blocks[block].partitionPoint { $0 >= item })
     }
 }

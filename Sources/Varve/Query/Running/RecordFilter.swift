@@ -68,15 +68,15 @@ final class RecordFilter {
 
     /// Nil if the context has since saved the record's deletion.
     private func currentObject() throws -> AnyModel? {
-        let judge: ObjectGraph = place.source.judge
-        let registry: Registry = judge.registry(for: place.registry.binding)
-        guard judge.view === place.source.view else { return try judge.object(for: place.key, in: registry) }
-        return try registry[place.key] ?? judge.makeObject(from: place.row, key: place.key, in: registry)
+        let table: ObjectTable = place.source.evaluationTable
+        let registry: Registry = table.registry(for: place.registry.binding)
+        guard table.view === place.source.view else { return try table.object(for: place.key, in: registry) }
+        return try registry[place.key] ?? Materializer(place.row, in: registry).makeObject(for: place.key)
     }
 
     private func settle(rankingBy ordering: Ordering?, _ emit: Emit) throws -> Bool {
-        let judge: ObjectGraph = place.source.judge
-        FetchBatch(waiting.compactMap(\.match.model), in: judge)
+        let table: ObjectTable = place.source.evaluationTable
+        FetchBatch(waiting.compactMap(\.match.model), in: table)
         batchLength = min(largestBatch, 2 * batchLength)
         var matches: [Match] = []
         for (match, isDecided) in exchange(&waiting, with: []) {
@@ -84,11 +84,11 @@ final class RecordFilter {
             if let model = match.model {
                 guard try isDecided || condition?.evaluate(model) == true else { continue }
                 if let ordering, ordering.needsObjects { match.rank = ordering.rank(of: model) }
-                if judge !== place.source.graph { match.model = nil }
+                if table !== place.source.table { match.model = nil }
             }
             matches.append(match)
         }
-        try judge.throwDeferredError()
+        try table.failures.checkFetch()
         return try matches.allSatisfy(emit)
     }
 }

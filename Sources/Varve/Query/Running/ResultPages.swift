@@ -7,17 +7,15 @@ final class ResultPages<Model: PersistentModel> {
     private let loader: BatchLoader
     private let source: QuerySource
     private let binding: EntityBinding
-    private let context: ModelContext
     /// The one read last is last. Two, so that going back and forth across a boundary loads nothing.
     private var pages: [(start: Int, matches: [Match])] = []
 
-    init(_ descriptor: FetchDescriptor<Model>, for query: Query, in context: ModelContext, pageLength: Int) throws {
+    init(_ descriptor: FetchDescriptor<Model>, for query: QueryRun, pageLength: Int) throws {
         loader = try BatchLoader(descriptor, for: query)
         matches = try query.matches(batchSize: pageLength)
         source = query.source
         binding = query.registry.binding
         self.pageLength = pageLength
-        self.context = context
     }
 
     var count: Int { matches.count }
@@ -28,22 +26,29 @@ final class ResultPages<Model: PersistentModel> {
         if pages.last?.start != start {
             if pages.count == 2 { pages.removeFirst() }
             var page: [Match] = (start..<start + min(pageLength, count - start)).map { matches[$0] }
-            do { try loader.load(&page) } catch { source.graph.deferError(error) }
+            // A record that cannot be read fails only when it is asked for, and not its neighbours.
+            try? loader.load(&page)
             pages.append((start, page))
         }
         let match: Match = pages[pages.count - 1].matches[position - start]
-        let model: AnyModel = match.model ?? deletedObject(for: match.key)
-        pages[pages.count - 1].matches[position - start].model = model
+        let model: AnyModel = match.model ?? missingObject(for: match.key)
+        if model._$state.extras?.isPlaceholder != true {
+            pages[pages.count - 1].matches[position - start].model = model
+        }
         return unsafeDowncast(model, to: Model.self)
     }
 
-    /// The record as the fetch saw it.
-    private func deletedObject(for key: RecordKey) -> AnyModel {
-        let past: ObjectGraph = ObjectGraph(apartFrom: source.graph, at: source.view)
-        guard let model = try? past.object(for: key, in: past.registry(for: binding)) else {
-            return context.model(for: PersistentIdentifier(key, in: binding.origin))
+    /// A record that is gone by now is a deleted object, as the fetch saw it.
+    private func missingObject(for key: RecordKey) -> AnyModel {
+        let table: ObjectTable = source.table
+        do {
+            let model: AnyModel? =
+                try table.object(for: key, in: table.registry(for: binding))
+                ?? table.deletedObject(for: key, of: binding, lastSeenIn: source.view)
+            if let model { return model }
+        } catch {
+            table.failures.recordFailedLoad(error)
         }
-        model._$state.becomeDeleted()
-        return model
+        return Materializer.makePlaceholder(of: binding.layout, for: PersistentIdentifier(key, in: binding.origin))
     }
 }

@@ -52,13 +52,7 @@ final class Sorter {
                 runs[run].keys = runs[run].keys.dropFirst(Self.blockLength)
             }
             guard let match = runs[run].block.popLast() else { return }
-            var places: Range<Int> = heads.indices
-            while !places.isEmpty {
-                let middle: Int = (places.lowerBound + places.upperBound) / 2
-                let isBetter: Bool = ordering.isBefore(match, heads[middle].match)
-                places = isBetter ? (middle + 1)..<places.upperBound : places.lowerBound..<middle
-            }
-            heads.insert((match, run), at: places.lowerBound)
+            heads.insert((match, run), at: heads.partitionPoint { !ordering.isBefore(match, $0.match) })
         }
         try runs.indices.forEach(advance)
         while let (match, run) = heads.popLast() {

@@ -1,0 +1,76 @@
+import VarveRecords
+
+/// The live objects of one entity in one ``ObjectTable``, by their keys. It does not keep them alive.
+///
+/// A weak reference makes every retain and release of its object several times dearer. So an object that is only
+/// passing through, in an enumeration or a save, gets one only if it turns out that someone has kept it.
+final class Registry {
+    private struct Entry {
+        weak var model: AnyModel?
+    }
+
+    private static let leastSweepCount: Int = 1024
+
+    let binding: EntityBinding
+    /// It owns this registry, and whoever uses the registry holds it.
+    unowned(unsafe) let table: ObjectTable
+
+    @exclusivity(unchecked) private var numbering: KeyNumbering = KeyNumbering()
+    @exclusivity(unchecked) private var entries: [Entry] = []
+    @exclusivity(unchecked) private var sweepCount: Int = leastSweepCount
+    /// The object that is passing through, and its key or else zero.
+    @exclusivity(unchecked) private var transientObject: AnyObject?
+    @exclusivity(unchecked) private var transientKey: RecordKey = .zero
+
+    init(_ binding: EntityBinding, in table: ObjectTable) {
+        self.binding = binding
+        self.table = table
+    }
+
+    subscript(key: RecordKey) -> AnyModel? {
+        if key == transientKey { return transientObject.map(binding.layout.model) }
+        return entries.isEmpty ? nil : numbering.number(of: key).flatMap { entries[$0].model }
+    }
+
+    var liveKeys: [RecordKey] {
+        entries.indices.filter { entries[$0].model != nil }.map { numbering.keys[$0] }
+            + (transientObject == nil ? [] : [transientKey])
+    }
+
+    func record(_ key: RecordKey) -> RecordID { RecordID(entity: binding.ordinal, key: key) }
+
+    func register(_ model: AnyModel, as key: RecordKey) {
+        if entries.count >= sweepCount { sweep() }
+        let number: Int = numbering.add(key)
+        if number == entries.count { entries.append(Entry()) }
+        entries[number].model = model
+    }
+
+    /// Holds the object as its record's until ``releaseTransient()``.
+    func holdTransient(_ model: AnyObject, as key: RecordKey) {
+        if transientKey != .zero { releaseTransient() }
+        (transientObject, transientKey) = (model, key)
+    }
+
+    /// Frees the object that was passing through, or registers it if anyone else holds it.
+    func releaseTransient() {
+        let key: RecordKey = exchange(&transientKey, with: .zero)
+        guard var object = transientObject.take(), !isKnownUniquelyReferenced(&object) else { return }
+        register(binding.layout.model(object), as: key)
+    }
+
+    func remove(_ key: RecordKey) {
+        if key == transientKey { releaseTransient() }
+        if let number = numbering.number(of: key) { entries[number].model = nil }
+    }
+
+    /// Drops the entries of freed objects. Doing so whenever the table has doubled costs constant time for each.
+    private func sweep() {
+        let keys: [RecordKey] = exchange(&numbering, with: KeyNumbering()).keys
+        for number in keys.indices where entries[number].model != nil {
+            entries.swapAt(number, numbering.add(keys[number]))
+        }
+        entries.removeLast(entries.count - numbering.keys.count)
+        sweepCount = max(Self.leastSweepCount, 2 * entries.count)
+    }
+}
