@@ -78,3 +78,10 @@ let package: Package = Package(
     ],
     swiftLanguageModes: [.v6]
 )
+
+// SwiftPM builds every test target to run any test. The builds for the thread sanitizer and for release need only those of
+// the object layer, and `.ci/run` asks for them with this.
+if Context.environment["VARVE_TESTS"] == "objects" {
+    package.targets.removeAll { $0.isTest && $0.name != "VarveTests" }
+    package.targets.first { $0.name == "VarveTests" }?.exclude = ["Container", "Migration", "Query"]
+}

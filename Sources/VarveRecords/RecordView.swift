@@ -39,11 +39,16 @@ package final class RecordView: Sendable {
     package func rows(of entity: Entity) -> RowCursor { RowCursor(entity, in: snapshot[.rows(entity.id)]) }
     /// Lends the row of one record, if that exists. For a single record this is cheaper than a cursor.
     package func withRow(_ key: RecordKey, of entity: Entity, _ body: (Row) throws -> Void) throws {
-        guard let entry = try key.withSpan(snapshot[.rows(entity.id)].entry(atOrBefore:)), entry.isMatch else { return }
-        let row: Row = Row(entity)
+        let row = Row(entity)
+        try load(key, of: entity.id, into: row) { try body(row) }
+    }
+
+    /// The same, for a caller that has a ``Row`` of the entity to use again.
+    package func load(_ key: RecordKey, of entity: EntityID, into row: Row, _ body: () throws -> Void) throws {
+        guard let entry = try key.withSpan(snapshot[.rows(entity)].entry(atOrBefore:)), entry.isMatch else { return }
         try entry.withValue { bytes in
             try row.load(bytes)
-            try body(row)
+            try body()
         }
     }
 

@@ -3,7 +3,8 @@ import VarveStorage
 
 /// Changes the records of a store inside one transaction, keeping indexes, links and counters in step.
 package final class RecordWriter {
-    package let transaction: Transaction
+    /// Other modules write through ``save(_:)`` or ``bulk``.
+    let transaction: Transaction
     package var policy: RunPolicy = RunPolicy()
     /// Stored by the next ``save(_:)``, ``setCatalog(_:)`` or ``storeCounters()``.
     package var counters: Counters

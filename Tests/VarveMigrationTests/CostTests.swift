@@ -1,8 +1,9 @@
 import Foundation
 import Testing
 import VarveMigration
-import VarveRecords
 import VarveStorage
+
+@testable import VarveRecords
 
 @Suite struct CostTests {
     private let note = EntityDefinition(

@@ -34,9 +34,11 @@ final class Workspace {
     }
 
     deinit {
-        editor?.abandon()
-        _ = endEditing()
-        liveTable?.workspace = nil
+        feed.hold {
+            editor?.abandon()
+            _ = endEditing()
+            liveTable?.workspace = nil
+        }
         store.fileSession?.releaseReader(of: ObjectIdentifier(self))
     }
 

@@ -34,6 +34,7 @@ final class Editor {
             if table.isObserved { settleDeletes(comparingLists: false) }
         }
         feed.onEdit?()
+        if !pending.hasChanges { table.workspace?.endEditingIfUnchanged() }
     }
 
     /// The step that edits go into, if undo is on.

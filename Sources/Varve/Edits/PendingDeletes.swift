@@ -34,7 +34,7 @@ final class PendingDeletes {
     func publish() -> Set<RecordID> { exchange(&unpublished, with: []) }
 }
 
-extension ObjectTable: CascadeLinks {
+extension ObjectTable {
     func targets(of record: RecordID) throws -> [RecordID] { try linkedRecords(of: record, where: \.cascades) }
 
     func sources(of record: RecordID) throws -> [RecordID] { try linkedRecords(of: record, where: \.opposite.cascades) }

@@ -45,6 +45,11 @@ struct PendingLinks {
     /// Built when two long chains first meet.
     private var indices: [Pair: Int]?
 
+    init() {
+        all.reserveCapacity(8)
+        ends.reserveCapacity(16)
+    }
+
     /// Returns the first of the new ends.
     mutating func addEnds(_ count: Int, for entry: Int) -> Int {
         for _ in 0..<count { ends.append(End(entry: entry)) }

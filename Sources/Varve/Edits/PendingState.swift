@@ -60,6 +60,7 @@ final class PendingState {
     init(for table: ObjectTable) {
         newCounts = Array(repeating: 0, count: table.store.bindings.count)
         statistics = table.statistics
+        entries.reserveCapacity(8)
     }
 
     var hasChanges: Bool { changedCount > 0 || deletes?.cascade.hasRoots == true }

@@ -138,14 +138,9 @@ extension AppVersion {
     fileprivate init(_ schema: Schema, options: CodingOptions) throws {
         self.init(schema: try schema.validatedDefinition()) { entity, attribute in
             guard let property = schema.layouts.first(where: { $0.name == entity })?.property(named: attribute),
-                property.attribute?.isPlain == false
+                let attribute = property.attribute, !attribute.isPlain
             else { return nil }
-            func recoder<Value>(for _: Value.Type) -> Recoder? {
-                (property.access() as PropertyAccess<Value>).codec.map { codec in
-                    { _ = try codec.encode(codec.value(from: $0, options: options), $1, options) }
-                }
-            }
-            return _openExistential(type(of: property.keyPath).valueType, do: recoder)
+            return { try attribute.recode($0, $1, options) }
         }
     }
 }

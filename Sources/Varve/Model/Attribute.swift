@@ -21,6 +21,8 @@ final class Attribute {
     let store: Storer
     /// Throws if the property's type cannot read a field.
     let validate: (ByteSpan, CodingOptions) throws -> Void
+    /// Writes the field of the value that a tree means, as the property's type would write it.
+    let recode: (StoredValue, ByteWriter, CodingOptions) throws -> Void
     /// Evaluates the default anew.
     let writeDefault: Encoder?
     let definition: () -> AttributeDefinition
@@ -38,6 +40,7 @@ final class Attribute {
                 try access.get(object).value.map { try codec.encode($0, writer, options) } ?? false
             }
         decode = codec.decode
+        recode = { _ = try codec.encode(codec.value(from: $0, options: $2), $1, $2) }
         validate = { _ = try codec.decode($0, $1) }
         definition = {
             AttributeDefinition(

@@ -15,11 +15,7 @@ struct LinkPacking<Value> {
     let memberTest: (PropertyAccess<Value>) -> (AnyObject) -> Bool
 
     /// Nil if `Value` is not a relationship's type.
-    static func make() -> LinkPacking<Value>? {
-        let required: Any.Type = (Value.self as? any OptionalType.Type)?.wrappedType ?? Value.self
-        let element: Any.Type = (required as? any ArrayType.Type)?.elementType ?? required
-        return (element as? any PersistentModel.Type).flatMap { make(target: $0) }
-    }
+    static func make() -> LinkPacking<Value>? { modelType(in: Value.self).flatMap { make(target: $0) } }
 
     private static func make<Target: PersistentModel>(target: Target.Type) -> LinkPacking<Value>? {
         func one(_ members: [AnyModel]) -> Target? { members.last.map { unsafeDowncast($0, to: Target.self) } }
@@ -47,6 +43,12 @@ struct LinkPacking<Value> {
         ]
         return packings.lazy.compactMap { $0 as? LinkPacking<Value> }.first
     }
+}
+
+/// The `M` of the types `M`, `M?`, `[M]` and `[M]?`, if that is a model.
+func modelType(in type: Any.Type) -> (any PersistentModel.Type)? {
+    let required: Any.Type = (type as? any OptionalType.Type)?.wrappedType ?? type
+    return ((required as? any ArrayType.Type)?.elementType ?? required) as? any PersistentModel.Type
 }
 
 private protocol OptionalType {

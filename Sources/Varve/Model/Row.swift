@@ -19,27 +19,31 @@ public final class _Row {
     let isPartial: Bool
 
     private let layout: ModelLayout
-    /// Both are nil for a placeholder.
+    /// These are nil for a placeholder. Whoever uses the row holds the registry.
     private let row: Row?
-    private let registry: Registry?
+    private unowned(unsafe) let registry: Registry?
     private let binding: EntityBinding?
-    /// The slots of the attributes that are left for their first read.
-    private let skipped: SlotSet
+    /// By slot, the column to load, or a negative number.
+    @usableFromInline let columns: FixedArray<Int>
     @exclusivity(unchecked) private var key: RecordKey = .zero
     @exclusivity(unchecked) private var loading: Loading?
 
     init(_ row: Row, in registry: Registry, skipping skipped: SlotSet) {
         self.row = row
         self.registry = registry
-        self.skipped = skipped
+        columns = FixedArray(repeating: -1, count: registry.binding.layout.slotCount)
         binding = registry.binding
         layout = registry.binding.layout
         isPartial = !skipped.isEmpty
+        for slot in columns.indices where !skipped.contains(slot) {
+            columns[slot] = registry.binding.column(ofSlot: slot) ?? -1
+        }
     }
 
     init(placeholderFor layout: ModelLayout) {
         self.layout = layout
-        (row, registry, binding, skipped, isPartial) = (nil, nil, nil, SlotSet(), false)
+        (row, registry, binding, isPartial) = (nil, nil, nil, false)
+        columns = FixedArray(repeating: -1, count: layout.slotCount)
     }
 
     /// Makes an object with the attributes that the row holds now.
@@ -68,7 +72,7 @@ public final class _Row {
     /// The app specialises this for each property, which leaves direct calls for the commonest types.
     @inlinable @inline(__always)
     public func field<Value>(_ slot: Int) throws -> _Field<Value> {
-        let column: Int = column(ofSlot: slot)
+        let column: Int = columns[slot]
         guard column >= 0 else { return _Field() }
         if let field: _Field<Value> = common(column, { $0.string($1) }) { return field }
         if let field: _Field<Value> = common(column, { $0.int($1) }) { return field }
@@ -99,12 +103,6 @@ public final class _Row {
             .validationFailed,
             "\(layout.name) \(key) has no value for the constant \(property.name). "
                 + "Make it a `var`, or fill it with `.convert`.")
-    }
-
-    /// Negative if there is nothing to load.
-    @usableFromInline
-    func column(ofSlot slot: Int) -> Int {
-        isPartial && skipped.contains(slot) ? -1 : binding?.column(ofSlot: slot) ?? -1
     }
 
     /// Nil unless `Value` is `Common` or its optional, and the field is sound. ``decode(_:in:)`` says what is wrong.

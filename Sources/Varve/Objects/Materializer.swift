@@ -3,8 +3,10 @@ import VarveStorage
 
 /// The one way from a row to an object. It makes an object of whichever record its ``Row`` has loaded.
 struct Materializer {
-    private let row: Row
-    private let registry: Registry
+    let row: Row
+
+    /// Whoever uses this holds the registry's table.
+    private unowned(unsafe) let registry: Registry
     private let source: _Row
 
     /// The attributes in the `skipped` slots load when the first of them is read.

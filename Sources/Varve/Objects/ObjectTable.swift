@@ -4,7 +4,7 @@ import VarveStorage
 /// The objects of one context in one store, and the snapshot that they were read from.
 ///
 /// Objects hold this, not their context. So they stay readable after the context is gone, and keep nothing else alive.
-final class ObjectTable {
+final class ObjectTable: CascadeLinks {
     let store: BoundStore
     let statistics: StatisticsCounter
     let feed: ChangeFeed
@@ -22,6 +22,8 @@ final class ObjectTable {
     @exclusivity(unchecked) var isObserved: Bool = false
     /// Whether any object has had a ``MemberList``.
     @exclusivity(unchecked) var hasLists: Bool = false
+    /// For spelling a value to look up.
+    lazy var scratchWriters: (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
     /// How many `let` relationships are being loaded, one inside the other.
     var constantDepth: Int = 0
 
@@ -73,9 +75,13 @@ final class ObjectTable {
     func object(for key: RecordKey, in registry: Registry) throws -> AnyModel? {
         if let model = registry[key] { return model }
         var model: AnyModel?
-        try view.withRow(key, of: registry.binding.entity) { row in
+        // Making the object may load another of its entity, which then gets a materializer of its own.
+        let materializer: Materializer =
+            registry.spare.take() ?? Materializer(Row(registry.binding.entity), in: registry)
+        defer { registry.spare = materializer }
+        try view.load(key, of: registry.binding.entityID, into: materializer.row) {
             statistics.recordsRead += 1
-            model = try Materializer(row, in: registry).makeObject(for: key)
+            model = try materializer.makeObject(for: key)
         }
         return model
     }

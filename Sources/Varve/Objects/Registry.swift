@@ -14,6 +14,8 @@ final class Registry {
     let binding: EntityBinding
     /// It owns this registry, and whoever uses the registry holds it.
     unowned(unsafe) let table: ObjectTable
+    /// For records that are read one at a time.
+    @exclusivity(unchecked) var spare: Materializer?
 
     @exclusivity(unchecked) private var numbering: KeyNumbering = KeyNumbering()
     @exclusivity(unchecked) private var entries: [Entry] = []

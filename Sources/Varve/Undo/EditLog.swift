@@ -57,8 +57,7 @@ extension Editor {
     func undo(_ edit: Edit) {
         switch edit {
         case .set(let model, let property, let value):
-            guard let entry = entry(ifPresent: model) else { return }
-            set(property, of: pending.entries[entry].object, to: value)
+            if model.primary._$state.table === table { set(property, of: model.primary, to: value) }
         case .link(let owner, let side, let member):
             guard let owner = entry(ifPresent: owner), let member = entry(ifPresent: member),
                 isLinked(owner, side, member)
@@ -68,7 +67,8 @@ extension Editor {
             guard let owner = entry(ifPresent: owner), let member = entry(ifPresent: member) else { return }
             link(owner, along: side, to: member)
         case .place(let owner, let side, let placements):
-            if let owner = entry(ifPresent: owner) { place(placements, of: owner, along: side) }
+            guard owner.primary._$state.table === table else { return }
+            place(placements, of: pending.entry(for: owner.primary), along: side)
         case .insert(let model):
             if model._$state.table === table { delete(model) }
         case .delete(let model):

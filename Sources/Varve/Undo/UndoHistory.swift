@@ -92,6 +92,7 @@ final class UndoHistory {
             for workspace in workspaces { workspace.processPendingChanges() }
             step = nil
         }
+        for workspace in workspaces { workspace.endEditingIfUnchanged() }
     }
 
     private func edit(_ store: BoundStore, _ body: (Editor) -> Void) {

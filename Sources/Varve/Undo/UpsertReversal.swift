@@ -70,9 +70,10 @@ struct UpsertReversal {
     }
 
     private func restoreRecord(in editor: Editor) {
-        guard let entry = editor.entry(ifPresent: primary) else { return }
+        guard primary._$state.table === editor.table else { return }
+        let entry: Int = editor.pending.entry(for: primary)
         for (property, value) in recordValues {
-            editor.set(property, of: editor.pending.entries[entry].object, to: value)
+            editor.set(property, of: primary, to: value)
         }
         for (side, member, wasLinked) in links where !wasLinked { editor.undo(.link(primary, side, member)) }
         for (side, target, index) in formerTargets where editor.target(of: entry, along: side) == nil {

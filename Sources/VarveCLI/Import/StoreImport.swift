@@ -163,7 +163,7 @@ final class StoreImport {
                 "\(section.entity.name).\(link.definition.name) \(objection). Correct its links.", at: section.place)
         }
         guard next !== section || batch.byteCount >= Self.batchBytes else { return }
-        try writer.transaction.apply(batch, to: .rows(section.entity.id))
+        try writer.bulk.write(batch, of: section.entity.id)
         batch.removeAll()
         writer.counters.lastKeys[section.entity.id] = max(writer.counters.lastKey(of: section.entity.id), section.key)
     }

@@ -36,7 +36,7 @@ struct RecordSalvage {
 
     /// Removes the rows that have a sound checksum but cannot be read, and sums up what the entity lost.
     private func siftRows(of entity: Entity, with writer: RecordWriter) throws -> SalvageReport.EntityLoss {
-        let tree: Tree = writer.transaction.snapshot[.rows(entity.id)]
+        let tree: Tree = writer.view.snapshot[.rows(entity.id)]
         var loss: SalvageReport.EntityLoss = SalvageReport.EntityLoss(name: entity.name)
         for gap in rescue.losses where gap.tree == .rows(entity.id) {
             loss.add(ids(in: gap, last: writer.counters.lastKey(of: entity.id)), count: gap.count)
@@ -61,7 +61,7 @@ struct RecordSalvage {
             }
             hasRow = try cursor.next()
         }
-        try writer.transaction.apply(unreadable, to: .rows(entity.id))
+        try writer.bulk.write(unreadable, of: entity.id)
         writer.counters.lastKeys[entity.id] = highest
         return loss
     }
@@ -91,7 +91,7 @@ struct RecordSalvage {
         let view: RecordView = writer.view
         let trees: [TreeID] = view.routes.flatMap { view.snapshot.treeIDs(in: TreeID.links($0.end).allParts) }
         let total: Int = trees.reduce(0) { $0 + view.snapshot[$1].count }
-        trees.forEach(writer.transaction.removeTree)
+        for route in view.routes { writer.bulk.removeLinks(at: route.end) }
         let links: BulkLinkWriter = BulkLinkWriter(writer, spillingTo: scratchFolder)
         var done: Int = 0
         let dropped: [LinkEnd: Int] = try links.addSurvivors(of: view) {

@@ -74,7 +74,7 @@ struct RowCopier {
     }
 
     private func flush(_ batch: Batch, to entity: Entity) throws {
-        try writer.transaction.apply(batch, to: .rows(entity.id))
+        try writer.bulk.write(batch, of: entity.id)
         batch.removeAll()
     }
 

@@ -47,7 +47,7 @@ final class Backlog {
             stored.row.write(to: bytes)
             try key.withSpan { try batch.put($0, bytes.span) }
         }
-        try writer.transaction.apply(batch, to: .rows(entity.id))
+        try writer.bulk.write(batch, of: entity.id)
         early = [:]
     }
 }

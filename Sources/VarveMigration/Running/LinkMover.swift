@@ -17,7 +17,7 @@ struct LinkMover {
                     try batch.put(cursor.key, cursor.value())
                     hasEntry = try cursor.next()
                     guard !hasEntry || batch.byteCount >= logbook.pace.batchBytes else { continue }
-                    try writer.transaction.apply(batch, to: TreeID.links(LinkEnd(set: copy, side: side)).part(id.part))
+                    try writer.bulk.write(batch, at: LinkEnd(set: copy, side: side), inPartOf: id)
                     batch.removeAll()
                     try logbook.checkCancellation()
                 }

@@ -33,15 +33,18 @@ final class Logbook {
     var pace: Migrator.Pace { migrator.pace }
 
     private let writer: RecordWriter
+    /// The writer's, in which this writes only its own trees.
+    private let transaction: Transaction
     private let migrator: Migrator
     private let stageCount: Int
     private let totalRecords: Int
     private var batchesSinceBookmark: Int = 0
 
-    private var transaction: Transaction { writer.transaction }
-
-    init(_ writer: RecordWriter, stageCount: Int, totalRecords: Int, migrator: Migrator) throws {
+    init(_ writer: RecordWriter, in transaction: Transaction, stageCount: Int, totalRecords: Int, migrator: Migrator)
+        throws
+    {
         self.writer = writer
+        self.transaction = transaction
         self.stageCount = stageCount
         self.totalRecords = totalRecords
         self.migrator = migrator

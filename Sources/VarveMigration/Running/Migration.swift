@@ -19,7 +19,8 @@ struct Migration {
     func run() throws -> Logbook {
         let total: Int = try rehearse()
         let writer: RecordWriter = RecordWriter(transaction, from: try RecordView(transaction.snapshot) ?? base)
-        let logbook: Logbook = try Logbook(writer, stageCount: stages.count, totalRecords: total, migrator: migrator)
+        let logbook = try Logbook(
+            writer, in: transaction, stageCount: stages.count, totalRecords: total, migrator: migrator)
         for place in stages.indices.dropFirst(logbook.place.stage) {
             // A custom stage's closures may hand each other state in memory, which a new process would not have.
             if stages[place].willMigrate != nil || stages[place].didMigrate != nil { logbook.keepsBookmarks = false }

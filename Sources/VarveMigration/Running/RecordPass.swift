@@ -14,8 +14,6 @@ struct RecordPass {
     private let writer: RecordWriter
     private let logbook: Logbook
 
-    private var tree: TreeID { .rows(entity.id) }
-
     init(_ crossing: Bridge.Crossing, of bridge: Bridge, old: RecordView, writer: RecordWriter, logbook: Logbook) throws
     {
         self.crossing = crossing
@@ -37,12 +35,12 @@ struct RecordPass {
         let rewritesAll: Bool = crossing.fills.contains {
             if case .default(replacesNilOnly: true) = $0.source { false } else { true }
         }
-        if rewritesAll, start == .zero { writer.transaction.removeTree(tree) }
+        if rewritesAll, start == .zero { writer.bulk.removeRows(of: entity.id) }
         let pipeline: ConversionPipeline = ConversionPipeline(
             crossing, in: old, to: entity, code: code, recordsPerBatch: recordsPerBatch(weighing: 0), pace: logbook.pace
         )
-        try pipeline.run(after: start, whileWaiting: writer.transaction.noteProgress) { piece in
-            try writer.transaction.apply(piece.rows, to: tree)
+        try pipeline.run(after: start, whileWaiting: writer.noteProgress) { piece in
+            try writer.bulk.write(piece.rows, of: entity.id)
             logbook.report.recordsRewritten += piece.rows.count
             logbook.report.queries += 1
             try logbook.advance(to: piece.lastKey, passing: piece.count)
@@ -84,7 +82,7 @@ struct RecordPass {
             spare.reset(after: batch)
             swap(&batch, &spare)
         }
-        try writer.transaction.finishBackgroundWork()
+        try writer.bulk.finishBackgroundWork()
     }
 
     /// Gathers and converts the next records that are in both schemas. Returns the last one's key, if there are any.
@@ -117,7 +115,7 @@ struct RecordPass {
             .flatMap { old.snapshot.treeIDs(in: TreeID.links($0.end).allParts) }
             .reduce(0) { $0 + old.snapshot[$1].byteCount }
         let count: Int = old.count(of: entity.id)
-        let weight: Int = max(old.snapshot[tree].byteCount / count, linkBytes / count * linkWeight, 1)
+        let weight: Int = max(old.snapshot[.rows(entity.id)].byteCount / count, linkBytes / count * linkWeight, 1)
         return max(1, min(logbook.pace.batchRecords, logbook.pace.batchBytes / weight))
     }
 }

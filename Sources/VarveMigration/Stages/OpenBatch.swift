@@ -74,7 +74,7 @@ package final class OpenBatch {
     /// Comes before any other write of the stage.
     func write(with writer: RecordWriter) throws {
         if !isWritten {
-            try writer.transaction.apply(mergedRows(), to: .rows(entityID), expectsEdits: true)
+            try writer.bulk.write(mergedRows(), of: entityID, expectsEdits: true)
         } else if !patchedKeys.isEmpty {
             let changes: ChangeSet = ChangeSet()
             changes[entityID].updates = patchedKeys
@@ -88,7 +88,7 @@ package final class OpenBatch {
     /// Writes the finished batch while the closures go on with the next. Nothing may change it until that is finished too.
     func writeInBackground(with writer: RecordWriter) throws {
         guard !isWritten else { return try write(with: writer) }
-        try writer.transaction.applyInBackground(to: .rows(entityID), mergedRows)
+        try writer.bulk.writeInBackground(rowsOf: entityID, mergedRows)
     }
 
     private func mergedRows() throws -> Batch {

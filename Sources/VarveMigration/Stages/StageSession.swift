@@ -33,7 +33,7 @@ package final class StageSession: RecordSession {
 
     /// Tells waiting openers that a slow closure is still at work.
     package func noteProgress() {
-        if case .open(let writer) = state { writer.transaction.noteProgress() }
+        if case .open(let writer) = state { writer.noteProgress() }
     }
 
     package var lastRead: RecordView {

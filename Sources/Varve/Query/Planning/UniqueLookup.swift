@@ -24,8 +24,9 @@ struct UniqueLookup {
 
     /// The context's object for the one record that has the value, if any has.
     func object(in registry: Registry) throws -> AnyModel? {
-        let (field, indexed): (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
-        defer { withExtendedLifetime((field, indexed)) {} }
+        let (field, indexed): (ByteWriter, ByteWriter) = registry.table.scratchWriters
+        field.removeAll()
+        indexed.removeAll()
         let valueType: ValueType = type(of: value).valueType
         value.write(to: field)
         try valueType.appendKey(field.span, to: indexed)

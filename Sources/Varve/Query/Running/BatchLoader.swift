@@ -87,7 +87,6 @@ final class BatchLoader {
     }
 
     private static func leadsToModels(_ keyPath: AnyKeyPath) -> Bool {
-        func isLink<Value>(_: Value.Type) -> Bool { LinkPacking<Value>.make() != nil }
-        return _openExistential(type(of: keyPath).valueType, do: isLink)
+        modelType(in: type(of: keyPath).valueType) != nil
     }
 }
