@@ -19,7 +19,7 @@ extension ModelContext {
             return
         }
         try requireNoSnapshot()
-        announceSave()
+        try announceSave()
         var change = ModelContainer.Change()
         var didFail: Bool = true
         // The stores before one that fails have saved.
@@ -71,23 +71,29 @@ extension ModelContext {
         func run(locking stores: ArraySlice<(Workspace, ModelConfiguration)>) throws {
             guard let (workspace, configuration) = stores.first else {
                 result = try block()
-                for workspace in workspaces { try workspace.checkSave() }
-                if hasChanges { announceSave() }
+                // The rest of a block must not be saved without the part that an inner transaction has rolled back.
+                if let innerFailure { throw innerFailure }
+                if hasChanges { try announceSave() }
                 for (workspace, configuration) in zip(workspaces, core.configurations) where workspace.hasChanges {
                     try configuration.requireSaving()
                 }
                 return
             }
-            guard configuration.allowsSave else { return try run(locking: stores.dropFirst()) }
+            guard configuration.allowsSave else {
+                return try workspace.withSnapshot { try run(locking: stores.dropFirst()) }
+            }
             let summary: ChangeSummary = try workspace.save { try run(locking: stores.dropFirst()) }
             guard !summary.entities.isEmpty else { return }
             change = change ?? ModelContainer.Change()
             change?.add(summary, in: workspace.store)
         }
-        defer { change.map(announce) }
+        defer {
+            for workspace in workspaces { workspace.endEditingIfUnchanged() }
+            change.map(announce)
+        }
         try feed.hold {
             isInExclusiveTransaction = true
-            defer { isInExclusiveTransaction = false }
+            defer { (isInExclusiveTransaction, innerFailure) = (false, nil) }
             try rollingBackOnFailure { try run(locking: Array(zip(workspaces, core.configurations))[...]) }
         }
         return result.unsafelyUnwrapped
@@ -100,9 +106,7 @@ extension ModelContext {
     public func withSnapshot<Result>(_ block: () throws -> Result) throws -> Result {
         func run(pinning stores: ArraySlice<Workspace>) throws -> Result {
             guard let workspace = stores.first else { return try block() }
-            let table: ObjectTable = workspace.table
-            try workspace.refresh()
-            return try workspace.pinned(table) { try run(pinning: stores.dropFirst()) }
+            return try workspace.withSnapshot { try run(pinning: stores.dropFirst()) }
         }
         return try run(pinning: workspaces[...])
     }
@@ -112,6 +116,7 @@ extension ModelContext {
             return try body()
         } catch {
             rollback()
+            if isInExclusiveTransaction { innerFailure = innerFailure ?? error }
             throw error
         }
     }
@@ -123,9 +128,14 @@ extension ModelContext {
             "A context cannot save inside `withSnapshot`. Save after the block, or use `exclusiveTransaction` instead.")
     }
 
-    private func announceSave() {
-        NotificationCenter.default.post(name: Self.willSave, object: self)
+    /// An observer may edit, load or save. A save of its own is not announced again.
+    private func announceSave() throws {
+        if !exchange(&isAnnouncingSave, with: true) {
+            NotificationCenter.default.post(name: Self.willSave, object: self)
+            isAnnouncingSave = false
+        }
         history?.endStep()
+        for workspace in workspaces { try workspace.checkSave() }
     }
 
     private func announce(_ change: ModelContainer.Change) {

@@ -37,6 +37,9 @@ public final class ModelContext: Equatable {
     let feed: ChangeFeed = ChangeFeed()
     private(set) var history: UndoHistory?
     var isInExclusiveTransaction: Bool = false
+    /// What a transaction inside the exclusive one has thrown.
+    var innerFailure: (any Error)?
+    var isAnnouncingSave: Bool = false
 
     private let log: EditLog = EditLog()
     private var link: ContainerLink

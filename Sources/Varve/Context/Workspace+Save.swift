@@ -55,6 +55,8 @@ extension Workspace {
     private func settleObjects(of table: ObjectTable, after written: Written, in view: RecordView) {
         let merged: Set<Int> = Set(
             store.bindings.lazy.filter { written.result.merged[$0.entityID]?.isEmpty == false }.map(\.ordinal))
+        let misfits: [AnyModel] =
+            editor?.insertsWithOtherConstants(keys: written.keys, merged: written.result.merged) ?? []
         var (saved, keepLists) = releaseChanges(after: written)
         registerHeldObjects(among: &saved, in: table)
         written.reversal?.register()
@@ -77,6 +79,9 @@ extension Workspace {
             }
         }
         refresh.move()
+        for model in misfits {
+            do { try table.replaceWithLoadedObject(model) } catch { failures.recordFailedLoad(error) }
+        }
         keepLists()
     }
 
@@ -165,9 +170,22 @@ extension Editor {
             guard kind == .outsider || isMerged else { continue }
             if isMerged { pending.entries[entry].state.dropLinks() }
             forEachPendingLink(of: entry) { side, owner in
-                dropList(of: pending.entries[owner].object, along: side.opposite)
                 noteChange(of: owner, along: side.opposite)
+                // If the record is new to a stored list, the save reports its owner, and the list is dropped then.
+                guard isMerged, pending.entries[owner].kind == .stored,
+                    pending.orders[pending.end(of: owner, side.opposite)] == nil,
+                    let list = side.opposite.relationship.flatMap(pending.entries[owner].state.list(of:))
+                else { return dropList(of: pending.entries[owner].object, along: side.opposite) }
+                list.remove(pending.entries[entry].object)
             }
         }
+    }
+
+    /// The inserts whose record has kept its own `let` values, and which therefore cannot be its object.
+    fileprivate func insertsWithOtherConstants(keys: [RecordKey?], merged: [EntityID: Set<RecordKey>]) -> [AnyModel] {
+        pending.conflictRules.keys.filter { entry in
+            let binding: EntityBinding = pending.entries[entry].binding
+            return binding.layout.hasConstants && keys[entry].map { merged[binding.entityID]?.contains($0) } == true
+        }.map { pending.entries[$0].object }
     }
 }

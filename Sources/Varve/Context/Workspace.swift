@@ -113,6 +113,13 @@ final class Workspace {
         }
     }
 
+    /// Runs `body` on the latest commit.
+    func withSnapshot<Result>(_ body: () throws -> Result) throws -> Result {
+        let table: ObjectTable = table
+        try refresh(table)
+        return try pinned(table, body)
+    }
+
     /// Runs `body` while fetches stay on the present snapshot.
     func pinned<Result>(_ table: ObjectTable, _ body: () throws -> Result) rethrows -> Result {
         let wasPinned: Bool = exchange(&isPinned, with: true)

@@ -69,8 +69,11 @@ struct ChangeSetBuilder {
             output.changes.restoredKeys[insert] = pending.entries[entry].key
         }
         if !pending.conflictRules.isEmpty { output.changes.conflictRules[insert] = pending.conflictRules[entry] }
+        let constants: StoredConstants? = pending.constants.isEmpty ? nil : pending.constants[entry]
         try output.changes.inserts.append { row in
-            try output.rows.writeRow(to: row) { try !isDeleted && binding.store(column: $0, of: model, to: $1) }
+            try output.rows.writeRow(to: row) {
+                try !isDeleted && (constants?.write(column: $0, to: $1) ?? binding.store(column: $0, of: model, to: $1))
+            }
         }
         return insert
     }
@@ -84,7 +87,9 @@ struct ChangeSetBuilder {
         let columns: [Int] = pending.entries[entry].changedSlots.compactMap(binding.column(ofSlot:))
         output.changes.updates.append(pending.entries[entry].key)
         try output.changes.patches.append { patch in
-            try output.rows.writePatch(of: columns, to: patch) { try binding.store(column: $0, of: model, to: $1) }
+            try output.rows.writePatch(of: columns, to: patch) {
+                try pending.constants[entry]?.write(column: $0, to: $1) ?? binding.store(column: $0, of: model, to: $1)
+            }
         }
     }
 

@@ -30,12 +30,28 @@ extension Editor {
         }
     }
 
-    /// Takes back the deletion of an object, if there was one.
-    func revive(_ model: AnyModel) {
+    /// Takes back the deletion of an object, if there was one. `edit` is what to log for that.
+    @discardableResult
+    func revive(_ model: AnyModel, as edit: (AnyModel) -> Edit = Edit.revive) -> Bool {
         guard let record = pending.record(of: model._$state), pending.deletes?.cascade.removeRoot(record) == true else {
-            return
+            return false
         }
-        step?.add(.insert(model), in: table.store)
+        step?.add(edit(model), in: table.store)
+        return true
+    }
+
+    /// Takes back an insert. What has come to depend on the object since, as by another context's save, stays.
+    func withdraw(_ model: AnyModel) {
+        guard let record = pending.record(of: model._$state) else { return }
+        for side in table.store.bindings[record.entity].links where side.cascades {
+            for key in reading({ try table.linkedKeys(of: record.key, along: side) }) ?? [] {
+                guard let member = reading({ try object(for: RecordID(entity: side.target, key: key)) }) ?? nil else {
+                    continue
+                }
+                undo(.link(model, side, member))
+            }
+        }
+        if addRoot(record) { step?.add(.withdraw(model), in: table.store) }
     }
 
     /// As of the last time that deletes were settled.
@@ -117,16 +133,17 @@ extension Editor {
     private func settle(_ deletes: PendingDeletes, comparingLists: Bool) {
         feed.hold {
             if comparingLists { compareLists() }
-            while !deletes.cascade.isSettled, let difference = reading({ try deletes.settle(along: table) }) {
+            while !deletes.cascade.isSettled, let (difference, shown) = reading({ try deletes.settle(along: table) }) {
                 let changed: [RecordID] = difference.added + difference.removed
                 announceDeletion(of: changed)
+                if !difference.removed.isEmpty { pending.search?.stretches = PendingStretches() }
                 guard table.hasLists else { continue }
                 // A deleted owner shows the members that other owners hide.
-                for record in changed {
+                for record in changed where deletes.hidesAny || !shown.isEmpty {
                     guard let model = liveObject(for: record) else { continue }
                     for side in table.store.bindings[record.entity].links { dropList(of: model, along: side) }
                 }
-                for record in difference.removed { forEachLiveOwner(of: record, dropList) }
+                for record in shown { forEachLiveOwner(of: record, dropList) }
             }
         }
     }

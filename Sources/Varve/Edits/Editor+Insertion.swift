@@ -12,7 +12,7 @@ extension Editor {
             if attach(root, state) != nil { state.hasAdoptedLinks = true }
             return
         }
-        if state.lifecycle == .deleted { startAfresh(root) }
+        startAfresh(root)
         let reached: [AnyModel] = detachedObjects(reachedFrom: root).filter {
             $0._$state.lifecycle == .detached && attach($0, $0._$state) != nil
         }
@@ -25,16 +25,24 @@ extension Editor {
         for model in reached where !model._$state.hasAdoptedLinks { LinkAdoption.adopt(from: model) }
     }
 
-    /// A deleted object becomes a new record, and the targets that it kept become links again.
+    /// Gives an object whose insert was undone the targets that it still shows, now that the app has inserted it again.
+    func relinkLastTargets(of model: AnyModel) {
+        guard let binding = model._$state.registry?.binding else { return }
+        for (ordinal, last) in model._$state.extras?.lastTargets ?? [:] {
+            guard let target = last.object() else { continue }
+            ContextLinks(binding.links[ordinal], of: model, in: self).assign(target)
+        }
+    }
+
+    /// The targets that an object has kept become links again, and a deleted object becomes a new record.
     private func startAfresh(_ model: AnyModel) {
         let state: _ModelState = model._$state
         for (ordinal, last) in state.extras?.lastTargets ?? [:] {
             let relationship: Relationship = model._$layout.relationships[ordinal]
-            guard state.list(of: relationship) == nil, !relationship.isConstant, let target = last.object() else {
-                continue
-            }
+            guard state.list(of: relationship)?.count ?? 0 == 0, let target = last.object() else { continue }
             state.setList(MemberList([target]), of: relationship)
         }
+        guard state.lifecycle == .deleted else { return }
         state.becomeDetached()
         // A `let` still has its target.
         state.hasAdoptedLinks = false

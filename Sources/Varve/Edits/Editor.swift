@@ -64,7 +64,7 @@ final class Editor {
         let state: _ModelState = object._$state
         edit {
             if state.table === table {
-                revive(object)
+                if revive(object) { relinkLastTargets(of: object) }
             } else if state.table != nil {
                 takeOver(object)
             } else if state.extras?.isPlaceholder == true {

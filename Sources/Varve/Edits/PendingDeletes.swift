@@ -17,17 +17,18 @@ final class PendingDeletes {
 
     func isPublished(_ record: RecordID) -> Bool { cascade.contains(record) && !unpublished.contains(record) }
 
-    func settle(along links: some CascadeLinks) throws -> Cascade.Difference {
+    /// Whether arrays leave out any record.
+    var hidesAny: Bool { cascade.records.count > unpublished.count }
+
+    /// Also returns the records that arrays have left out, and must show again.
+    func settle(along links: some CascadeLinks) throws -> (difference: Cascade.Difference, shown: [RecordID]) {
         let difference: Cascade.Difference = try cascade.settle(along: links)
         for record in difference.added {
             unpublished.insert(record)
             counts[record.entity, default: 0] += 1
         }
-        for record in difference.removed {
-            unpublished.remove(record)
-            counts[record.entity, default: 0] -= 1
-        }
-        return difference
+        for record in difference.removed { counts[record.entity, default: 0] -= 1 }
+        return (difference, difference.removed.filter { unpublished.remove($0) == nil })
     }
 
     /// Returns the records that arrays no longer show.

@@ -65,6 +65,9 @@ struct PendingLinks {
 
     func entry(of end: Int) -> Int { ends[end].entry }
 
+    /// At least the number of its links.
+    func count(at end: Int) -> Int { ends[end].count }
+
     /// Whether the end was edited after this time. An edited to-one has the ``target(of:)``, whatever is stored.
     func isEdited(_ end: Int, after time: Int = none) -> Bool { ends[end].editTime > time }
 

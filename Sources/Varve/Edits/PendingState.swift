@@ -45,6 +45,8 @@ final class PendingState {
     @exclusivity(unchecked) var deletes: PendingDeletes?
     /// By the entry of a new object.
     var conflictRules: [Int: ConflictRule] = [:]
+    /// By entry, what an undo writes in place of an object's `let` attributes.
+    private(set) var constants: [Int: StoredConstants] = [:]
     /// The entries of the new objects whose temporary identifier was asked for.
     var temporaryIDs: [PersistentIdentifier: Int] = [:]
     /// The entries of the outsiders, whose own state is not this context's to change.
@@ -116,6 +118,14 @@ final class PendingState {
         if entries[entry].kind == .stored { entries[entry].changedSlots.insert(slot) }
         markChanged(entry)
         search?.noteEdit(of: entry)
+    }
+
+    func setConstants(_ fields: StoredConstants, of entry: Int) {
+        for (column, field) in fields {
+            guard let property = entries[entry].binding.property(inColumn: column) else { continue }
+            constants[entry, default: [:]][column] = field
+            markChanged(entry, slot: property.slot)
+        }
     }
 
     func changedSlots(of state: _ModelState) -> SlotSet {

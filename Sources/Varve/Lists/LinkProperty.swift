@@ -12,7 +12,7 @@ struct LinkProperty {
     init(_ relationship: Relationship, of model: AnyModel) {
         self.relationship = relationship
         let own: _ModelState = model._$state
-        let primary: AnyModel? = own.extras?.primary
+        let primary: AnyModel? = own.primary
         owner = primary ?? model
         state = primary?._$state ?? own
         if primary != nil, !state.isQuiet { state.noteRead(of: owner, relationship.slot) }

@@ -57,6 +57,12 @@ final class Attribute {
         return withExtendedLifetime(own) { (hasValue ? own.span : nil) == field }
     }
 
+    func isEqual(in one: AnyObject, and other: AnyObject, _ options: CodingOptions) -> Bool {
+        let field = ByteWriter()
+        guard let hasValue = try? store(other, field, options) else { return false }
+        return withExtendedLifetime(field) { holds(one, hasValue ? field.span : nil, options) }
+    }
+
     /// For the types that most attributes have, code that is compiled for that type. Generic code looks up the type's
     /// metadata for each value.
     private static func storer(forCommonType access: AnyObject) -> Storer? {

@@ -47,6 +47,7 @@ final class ModelLayout: @unchecked Sendable {
     }
 
     var slotCount: Int { bySlot.count }
+    var hasConstants: Bool { properties.contains(where: \.isConstant) }
     /// The slot by which observers know `isDeleted`.
     var isDeletedSlot: Int { slotCount }
 

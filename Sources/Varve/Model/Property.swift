@@ -16,6 +16,8 @@ final class Property: @unchecked Sendable {
     let isConstant: Bool
     /// Whether the object's field has no value.
     let isEmpty: (AnyObject) -> Bool
+    /// Whether the object's field has a long collection.
+    let isLong: (AnyObject) -> Bool
     /// Empties the field of a `var`.
     let empty: (AnyObject) -> Void
     /// The object's field, for ``setValue`` to put back.
@@ -46,10 +48,17 @@ final class Property: @unchecked Sendable {
         relationship = links.map { Relationship(slot, name, of: Model.self, access, packing: $0, traits: traits) }
         isConstant = set == nil
         isEmpty = { access.get($0).value == nil }
+        isLong = { (access.get($0).value as? any Collection)?.isLong == true }
         empty = { access.set($0, _Field()) }
         value = { access.get($0) }
         setValue = { object, field in (field as? _Field<Value>).map { access.set(object, $0) } }
         report = Self.reporter(for: keyPath)
+    }
+
+    /// Leaves the first object's field empty, so that the second has the only reference to the value.
+    func move(from source: AnyObject, to destination: AnyObject) {
+        setValue(destination, value(source))
+        empty(source)
     }
 
     /// A closure that tells a registrar what happens to this property of an object.

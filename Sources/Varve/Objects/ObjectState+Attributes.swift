@@ -33,22 +33,42 @@ extension _ModelState {
     /// Whether the caller may change a long attribute right in its field. If so, it calls `endEditInPlace` afterwards.
     ///
     /// A short one is copied instead, so that code which reads the property in the middle of a change sees it whole.
-    public func beginEditInPlace(_ model: any PersistentModel, _ slot: Int) -> Bool {
-        let property: Property = model._$layout[slot]
-        guard property.relationship == nil else { return false }
-        if !isQuiet { noteRead(of: model, slot) }
-        announce(.willSet, of: model, slot)
-        // An observer may have saved, and so made this an alias.
-        guard !property.isEmpty(model) else { return false }
-        noteWrite(of: property, in: model)
-        return true
+    @inlinable
+    public func beginEditInPlace(_ model: any PersistentModel, _ slot: Int, isLong: Bool) -> Bool {
+        (isLong || isAlias) && prepareEditInPlace(model, slot, isLong: isLong)
     }
 
     /// Ends what `beginEditInPlace` began.
     public func endEditInPlace(_ model: any PersistentModel, _ slot: Int) {
+        let property: Property = model._$layout[slot]
+        let holder: AnyModel = holder(of: property, in: model)
+        if holder !== model, !property.isEmpty(model) {
+            property.move(from: model, to: holder)
+            holder._$state.extras?.borrower = nil
+        }
         // Once more, since the change may have run code that saved.
-        noteWrite(of: model._$layout[slot], in: model, keepsOldValue: false)
-        announce(.didSet, of: model, slot)
+        holder._$state.noteWrite(of: property, in: holder, keepsOldValue: false)
+        holder._$state.announce(.didSet, of: holder, slot)
+    }
+
+    @usableFromInline
+    var isAlias: Bool { lifecycle == .alias }
+
+    @usableFromInline
+    func prepareEditInPlace(_ model: any PersistentModel, _ slot: Int, isLong: Bool) -> Bool {
+        let property: Property = model._$layout[slot]
+        let holder: AnyModel = holder(of: property, in: model)
+        guard property.relationship == nil, isLong || property.isLong(holder) else { return false }
+        if !holder._$state.isQuiet { holder._$state.noteRead(of: holder, slot) }
+        holder._$state.announce(.willSet, of: holder, slot)
+        // An observer may have saved, and so made the holder an alias.
+        guard !property.isEmpty(holder) else { return false }
+        holder._$state.noteWrite(of: property, in: holder)
+        if holder !== model {
+            property.move(from: holder, to: model)
+            holder._$state.makeExtras().borrower = model
+        }
+        return true
     }
 
     /// Whether nobody observes a read.
@@ -69,7 +89,8 @@ extension _ModelState {
     func missingValue<Value>(of model: any PersistentModel, _ slot: Int) -> Value {
         let property: Property = model._$layout[slot]
         let access: PropertyAccess<Value> = property.access()
-        if let primary = extras?.primary, property.attribute != nil {
+        if let value = extras?.borrower.flatMap({ access.get($0).value }) { return value }
+        if let primary, property.attribute != nil {
             if !primary._$state.isQuiet { primary._$state.noteRead(of: primary, slot) }
             return access.get(primary).value ?? primary._$state.missingValue(of: primary, slot)
         }
@@ -123,14 +144,19 @@ extension _ModelState {
         if let relationship = property.relationship, let packing = access.links {
             return packing.write(LinkProperty(relationship, of: model), value)
         }
-        let holder: () -> AnyModel = { property.attribute == nil ? model : model.primary }
-        let isNews: Bool = holder()._$state.observers != nil && !access.holds(value, in: holder())
-        if isNews { holder()._$state.announce(.willSet, of: holder(), slot) }
-        // An observer may have saved, and so made this an alias.
-        let object: AnyModel = holder()
+        var object: AnyModel = holder(of: property, in: model)
+        let isNews: Bool = object._$state.observers != nil && !access.holds(value, in: object)
+        if isNews { object._$state.announce(.willSet, of: object, slot) }
+        // An observer may have saved, and so made it an alias.
+        object = holder(of: property, in: model)
         object._$state.noteWrite(of: property, in: object)
         access.set(object, _Field(value))
         if isNews { object._$state.announce(.didSet, of: object, slot) }
+    }
+
+    /// The object whose field has the property's value. An alias keeps only what is not stored.
+    private func holder(of property: Property, in model: AnyModel) -> AnyModel {
+        property.attribute == nil ? model : primary ?? model
     }
 
     private func noteWrite(of property: Property, in model: AnyModel, keepsOldValue: Bool = true) {

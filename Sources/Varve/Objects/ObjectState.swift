@@ -12,6 +12,8 @@ public final class _ModelState {
         var identifier: PersistentIdentifier?
         /// For an alias, the context's object for the record.
         var primary: AnyModel?
+        /// The alias whose field has one of this object's values, while it changes that in place.
+        weak var borrower: AnyModel?
         /// By the relationship's ordinal, the lists that are in memory.
         var lists: [MemberList?] = []
         /// By the relationship's ordinal, what a non-optional to-one gives now that it has no link.
@@ -50,6 +52,13 @@ public final class _ModelState {
     var registry: Registry? { identity.registry }
     var observers: Observers? { extras?.observers }
 
+    /// Nil unless the object is an alias. What it became an alias of may have become one since.
+    var primary: AnyModel? {
+        guard var model = extras?.primary else { return nil }
+        while let next = model._$state.extras?.primary { model = next }
+        return model
+    }
+
     func makeExtras() -> Extras {
         let made: Extras = extras ?? Extras()
         extras = made
@@ -79,7 +88,7 @@ public final class _ModelState {
 
     func identifier(of model: AnyModel) -> PersistentIdentifier {
         if key != .zero, let registry { return PersistentIdentifier(key, in: registry.binding.origin) }
-        if let primary = extras?.primary { return primary.persistentModelID }
+        if let primary { return primary.persistentModelID }
         if let identifier = extras?.identifier { return identifier }
         let identifier = PersistentIdentifier(temporaryFor: model._$layout.name)
         makeExtras().identifier = identifier
@@ -98,5 +107,5 @@ public final class _ModelState {
 
 extension PersistentModel {
     /// The object that holds this record's state: this one, unless it is an alias.
-    var primary: AnyModel { _$state.extras?.primary ?? self }
+    var primary: AnyModel { _$state.primary ?? self }
 }

@@ -11,6 +11,15 @@ extension ObjectTable {
         feed.noteChangeOfAll(in: model)
     }
 
+    /// Makes a stored object an alias of one that is made from its record. The feed must be held.
+    func replaceWithLoadedObject(_ model: AnyModel) throws {
+        let state: _ModelState = model._$state
+        guard state.lifecycle == .stored, let registry = state.registry else { return }
+        try view.withRow(state.key, of: registry.binding.entity) { row in
+            makeAlias(model, of: try Materializer(row, in: registry).makeObject(for: state.key))
+        }
+    }
+
     /// Makes a stored object of a context that is gone one of this table's. Returns false if its record is gone too.
     func takeOver(_ model: AnyModel, as binding: EntityBinding) throws -> Bool {
         let (state, registry): (_ModelState, Registry) = (model._$state, registry(for: binding))

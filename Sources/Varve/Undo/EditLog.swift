@@ -6,9 +6,22 @@ enum Edit {
     case unlink(AnyModel, LinkSide, AnyModel)
     /// A list was about to be reordered, or to lose members. They stood at these indices.
     case place(AnyModel, LinkSide, [Placement])
-    /// An object was inserted, or its deletion was taken back.
     case insert(AnyModel)
+    /// An insert was taken back.
+    case withdraw(AnyModel)
     case delete(AnyModel)
+    /// A delete was taken back.
+    case revive(AnyModel)
+
+    /// The objects that it changes.
+    var objects: [AnyModel] {
+        switch self {
+        case .link(let owner, _, let member), .unlink(let owner, _, let member): [owner, member]
+        case .set(let model, _, _), .place(let model, _, _), .insert(let model), .withdraw(let model),
+            .delete(let model), .revive(let model):
+            [model]
+        }
+    }
 }
 
 /// The edits that one undo takes back, in the order in which they were made.
@@ -70,7 +83,11 @@ extension Editor {
             guard owner.primary._$state.table === table else { return }
             place(placements, of: pending.entry(for: owner.primary), along: side)
         case .insert(let model):
-            if model._$state.table === table { delete(model) }
+            if model._$state.table === table { withdraw(model) }
+        case .withdraw(let model):
+            if model._$state.table === table { revive(model, as: Edit.insert) }
+        case .revive(let model):
+            if model.primary._$state.table === table { delete(model) }
         case .delete(let model):
             if model.primary._$state.table === table { revive(model.primary) }
         }

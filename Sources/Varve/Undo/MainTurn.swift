@@ -1,8 +1,12 @@
 import Foundation
 import Synchronization
 
-/// Numbers the turns of the main actor, so that edits can be told apart by the event that caused them.
-enum MainTurn {
+/// One turn of the main actor, by which edits are told apart by the event that caused them.
+struct MainTurn: Equatable {
+    /// The count goes up only after the jobs that were waiting when it was read. Those belong to other tasks.
+    private let number: Int
+    private let task: Int?
+
     private static let count: Atomic<Int> = Atomic(0)
     private static let isEndScheduled: Atomic<Bool> = Atomic(false)
     /// Marks the main queue, which on Linux need not run on the main thread.
@@ -13,7 +17,7 @@ enum MainTurn {
     }()
 
     /// Nil off the main actor.
-    static var current: Int? {
+    static var current: MainTurn? {
         guard Thread.isMainThread || DispatchQueue.getSpecific(key: marker) == true else { return nil }
         if !isEndScheduled.exchange(true, ordering: .relaxed) {
             DispatchQueue.main.async {
@@ -21,6 +25,6 @@ enum MainTurn {
                 isEndScheduled.store(false, ordering: .relaxed)
             }
         }
-        return count.load(ordering: .relaxed)
+        return MainTurn(number: count.load(ordering: .relaxed), task: withUnsafeCurrentTask { $0?.hashValue })
     }
 }

@@ -3,8 +3,8 @@ import VarveRecords
 /// Turns the deletes and upserts of one save back into unsaved changes.
 ///
 /// Until a save, undoing a delete or an insert only takes back a mark. The save then drops the records and their links,
-/// or merges an insert into another record. So before a step from before that save is undone, this puts the context
-/// back as it was, and the step finds its objects as it left them.
+/// or merges an insert into another record. So before a step that names such an object is undone, this puts
+/// the object back as it was before the save, and the step finds it as it left it.
 final class SaveReversal {
     private struct Deletion {
         let object: AnyModel
@@ -13,6 +13,7 @@ final class SaveReversal {
         let wasStored: Bool
         let isRoot: Bool
         let rule: ConflictRule?
+        let constants: StoredConstants
     }
 
     /// A list or a to-one, by the keys that the save gave.
@@ -30,8 +31,10 @@ final class SaveReversal {
     private var links: [Links] = []
     /// Where they stood in the lists of those that stayed.
     private var places: [Links] = []
-    private var upserts: [UpsertReversal] = []
-    private var isDone: Bool = false
+    private var deletedObjects: Set<ObjectIdentifier> = []
+    private var deletedRecords: Set<RecordID> = []
+    /// By the inserted object.
+    private var upserts: [ObjectIdentifier: UpsertReversal] = [:]
 
     /// Nil if no step can need it. The editor's table must still show the state before the save.
     init?(_ editor: Editor, keys: [RecordKey?], result: SaveResult) throws {
@@ -49,16 +52,32 @@ final class SaveReversal {
         for step in steps.compactMap(\.step) where step.reversals.last !== self { step.reversals.append(self) }
     }
 
-    /// Does nothing the second time.
-    func run(in editor: Editor) {
-        guard !exchange(&isDone, with: true) else { return }
+    /// Brings back what these edits name, once.
+    ///
+    /// The deletes come back together, since they share links. Those that nobody takes back go again at the next save.
+    func prepareToUndo(_ edits: [Edit], in editor: Editor) {
+        let objects: [ObjectIdentifier] = edits.flatMap(\.objects).map { ObjectIdentifier($0) }
+        let needsDeleted: Bool =
+            objects.contains(where: deletedObjects.contains) || edits.contains(where: placesDeleted)
+        let neededUpserts: [UpsertReversal] = objects.compactMap { upserts.removeValue(forKey: $0) }
+        guard needsDeleted || !neededUpserts.isEmpty else { return }
         editor.join(steps)
         editor.indirectly {
-            restoreDeleted(in: editor)
-            UpsertReversal.run(upserts, in: editor)
+            if needsDeleted {
+                restoreDeleted(in: editor)
+                (deletions, links, places, deletedObjects, deletedRecords) = ([], [], [], [], [])
+            }
+            UpsertReversal.run(neededUpserts, in: editor)
             editor.publishDeletes()
         }
-        (deletions, links, places, upserts) = ([], [], [], [])
+    }
+
+    private func placesDeleted(_ edit: Edit) -> Bool {
+        guard case .place(_, let side, let placements) = edit, !deletions.isEmpty else { return false }
+        return placements.contains { placement in
+            placement.object.map { deletedObjects.contains(ObjectIdentifier($0)) }
+                ?? deletedRecords.contains(RecordID(entity: side.target, key: placement.key))
+        }
     }
 
     private func noteDeletions(in editor: Editor, savedKey: (RecordKey) -> RecordKey) throws {
@@ -71,7 +90,10 @@ final class SaveReversal {
                 Deletion(
                     object: object, record: RecordID(entity: record.entity, key: savedKey(record.key)),
                     wasStored: !record.key.isProvisional, isRoot: cascade.isRoot(record),
-                    rule: object._$state.entry.flatMap { editor.pending.conflictRules[Int($0)] }))
+                    rule: object._$state.entry.flatMap { editor.pending.conflictRules[Int($0)] },
+                    constants: try editor.storedConstants(of: object)))
+            deletedObjects.insert(ObjectIdentifier(object))
+            deletedRecords.insert(record)
             for side in store.bindings[record.entity].links {
                 let members: [RecordKey] = try table.linkedKeys(of: record.key, along: side)
                 guard !members.isEmpty else { continue }
@@ -127,14 +149,16 @@ final class SaveReversal {
 
     private func restore(_ deletion: Deletion, in editor: Editor) -> Int? {
         let (object, state): (AnyModel, _ModelState) = (deletion.object, deletion.object._$state)
-        // The app may have inserted it again.
+        // The app may have inserted it again. Unless that has been undone, it has a life of its own.
         guard state.lifecycle == .deleted else {
-            return state.table === editor.table ? editor.pending.entry(for: object) : nil
+            return state.table === editor.table && state.isDeleted ? editor.pending.entry(for: object) : nil
         }
         if state.observers != nil { editor.table.isObserved = true }
         if deletion.wasStored {
-            return editor.restore(
+            let entry: Int = editor.restore(
                 object, as: deletion.record.key, in: editor.table.registry(at: deletion.record.entity))
+            editor.pending.setConstants(deletion.constants, of: entry)
+            return entry
         }
         state.extras?.lists = []
         state.becomeDetached()

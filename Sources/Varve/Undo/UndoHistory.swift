@@ -20,7 +20,7 @@ final class UndoHistory {
     private var observers: [any NSObjectProtocol] = []
     /// Weak, so that a step which the manager has dropped takes no more edits.
     private weak var step: UndoStep?
-    private var turn: Int?
+    private var turn: MainTurn?
     /// Whether the next step must not join the group that the manager has opened by itself.
     private var needsNewGroup: Bool = false
 
@@ -72,7 +72,7 @@ final class UndoHistory {
 
     private func currentStep() -> UndoStep? {
         guard withManager({ $0.isUndoRegistrationEnabled }) else { return nil }
-        let now: Int? = MainTurn.current
+        let now: MainTurn? = MainTurn.current
         if let step, now == turn { return step }
         let (made, startsGroup): (UndoStep, Bool) = (UndoStep(), exchange(&needsNewGroup, with: false) || step != nil)
         // The groups that open and close here must not end a step in the middle of an edit.
@@ -87,7 +87,9 @@ final class UndoHistory {
     private func undo(_ undone: UndoStep) {
         step = nil
         feed.hold {
-            for reversal in undone.reversals.reversed() { edit(reversal.store, reversal.run) }
+            for reversal in undone.reversals.reversed() {
+                edit(reversal.store) { reversal.prepareToUndo(undone.edits.map(\.edit), in: $0) }
+            }
             for (edit, store) in undone.edits.reversed() { self.edit(store) { $0.undo(edit) } }
             for workspace in workspaces { workspace.processPendingChanges() }
             step = nil

@@ -36,7 +36,7 @@ public final class UndoManager {
     private var open: Group?
     /// How many explicit groups are open. With none, ``open`` is a group that the manager opened by itself.
     private var depth: Int = 0
-    private var turn: Int?
+    private var turn: MainTurn?
     private var disabledCount: Int = 0
     /// A name that was set before the first action of its group.
     private var nextName: String?
@@ -60,7 +60,7 @@ public final class UndoManager {
     /// Adds an action to the open group. The target is not kept alive, and the action is dropped if it is gone.
     public func registerUndo<Target: AnyObject>(withTarget target: Target, handler: @escaping (Target) -> Void) {
         guard isUndoRegistrationEnabled else { return }
-        let now: Int? = MainTurn.current
+        let now: MainTurn? = MainTurn.current
         if now != turn { closeAutomaticGroup() }
         if open == nil { (open, turn) = (Group(name: nextName.take()), now) }
         open?.actions.append(Action(target: target) { handler(unsafeDowncast($0, to: Target.self)) })

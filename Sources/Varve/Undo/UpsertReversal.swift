@@ -1,96 +1,179 @@
 import VarveRecords
 
-/// Takes one insert back out of the record that a save merged it into. See ``SaveReversal``.
-struct UpsertReversal {
-    private typealias Values = [(property: Property, value: Any)]
+/// Takes the inserts that one save merged into a record back out of it, and makes them unsaved again.
+///
+/// It takes back only what the merge changed. See ``SaveReversal``.
+final class UpsertReversal {
+    private struct Link {
+        let side: LinkSide
+        let member: AnyModel
+        /// Whether the app made it at the insert's end.
+        let isOwn: Bool
+        /// Whether the record had it before the merge.
+        let wasLinked: Bool
+    }
 
-    private let object: AnyModel
+    private struct Insert {
+        let object: AnyModel
+        let rule: ConflictRule?
+        let values: [(property: Property, value: Any)]
+        var links: [Link] = []
+    }
+
+    /// The target of one of the record's to-ones, which an insert may have replaced.
+    private struct FormerTarget {
+        let side: LinkSide
+        let target: AnyModel
+        /// The record's index in the target's list.
+        let index: Int?
+    }
+
+    /// For each list that has been read, the index of each member.
+    private typealias Indices = [ObjectIdentifier: [RecordKey: [RecordKey: Int]]]
+
     private let primary: AnyModel
-    private let rule: ConflictRule?
-    private let ownValues: Values
-    private let recordValues: Values
-    /// The insert's links, and whether the record had each already.
-    private var links: [(side: LinkSide, member: AnyModel, wasLinked: Bool)] = []
-    /// The targets of the record's to-ones that the insert may have replaced, and the record's index in their lists.
-    private var formerTargets: [(side: LinkSide, target: AnyModel, index: Int?)] = []
+    private var inserts: [Insert] = []
+    /// By slot, the record's values from before the merge, where an insert had another.
+    private var replacedValues: [Int: Any] = [:]
+    private var replacedConstants: StoredConstants = [:]
+    private var formerTargets: [FormerTarget] = []
 
-    /// One for each insert that matched a record, or an earlier insert.
+    private init(of primary: AnyModel) { self.primary = primary }
+
+    /// For each insert that matched a record or an earlier insert, that record's reversal.
     static func all(
         in editor: Editor, keys: [RecordKey?], merged: [EntityID: Set<RecordKey>], savedKey: (RecordKey) -> RecordKey
-    ) throws -> [UpsertReversal] {
-        var reversals: [UpsertReversal] = []
-        var primaries: [RecordID: AnyModel] = [:]
+    ) throws -> [ObjectIdentifier: UpsertReversal] {
+        var (byRecord, byInsert): ([RecordID: UpsertReversal], [ObjectIdentifier: UpsertReversal]) = ([:], [:])
+        var indices: Indices = [:]
         for entry in keys.indices where editor.pending.entries[entry].kind == .new {
             let (object, binding): (AnyModel, EntityBinding) =
                 (editor.pending.entries[entry].object, editor.pending.entries[entry].binding)
             guard let key = keys[entry], merged[binding.entityID]?.contains(key) == true else { continue }
             let record = RecordID(entity: binding.ordinal, key: key)
-            let primary: AnyModel = try primaries[record] ?? editor.object(for: record) ?? object
-            primaries[record] = primary
-            guard primary !== object else { continue }
-            reversals.append(try UpsertReversal(entry, into: primary, in: editor, savedKey: savedKey))
+            let reversal: UpsertReversal =
+                try byRecord[record] ?? UpsertReversal(of: editor.object(for: record) ?? object)
+            byRecord[record] = reversal
+            guard reversal.primary !== object else { continue }
+            try reversal.noteValues(of: entry, in: editor)
+            try reversal.noteLinks(of: entry, in: editor, savedKey: savedKey, indices: &indices)
+            byInsert[ObjectIdentifier(object)] = reversal
         }
-        return reversals
+        return byInsert
     }
 
+    /// A reversal that has run does nothing, and nor does one whose record someone has deleted.
     static func run(_ reversals: [UpsertReversal], in editor: Editor) {
-        let reversals: [UpsertReversal] = reversals.filter { $0.object._$state.lifecycle == .alias }
+        let due: [(reversal: UpsertReversal, inserts: [Insert])] = reversals.compactMap { reversal in
+            guard reversal.primary._$state.table === editor.table, !reversal.inserts.isEmpty else { return nil }
+            return (reversal, exchange(&reversal.inserts, with: []))
+        }
+        var placements: [ObjectIdentifier: [ObjectIdentifier: (former: FormerTarget, members: [Placement])]] = [:]
         // While they are aliases, a link between two of the inserts stands for the one between their records.
-        for reversal in reversals.reversed() { reversal.restoreRecord(in: editor) }
-        for reversal in reversals { reversal.restoreInsert(in: editor) }
-        for reversal in reversals { reversal.restoreLinks(in: editor) }
-    }
-
-    private init(_ entry: Int, into primary: AnyModel, in editor: Editor, savedKey: (RecordKey) -> RecordKey) throws {
-        let (table, pending): (ObjectTable, PendingState) = (editor.table, editor.pending)
-        object = pending.entries[entry].object
-        self.primary = primary
-        rule = pending.conflictRules[entry]
-        try Materializer.completePartialObject(primary, from: table.view)
-        ownValues = Self.values(of: object)
-        recordValues = Self.values(of: primary)
-        let key: RecordKey = pending.key(of: primary._$state) ?? .zero
-        for side in pending.entries[entry].binding.links where pending.isEdited(entry, at: side.index) {
-            let former: [RecordKey] = try table.linkedKeys(of: key, along: side)
-            let linked: Set<RecordKey> = Set(former.lazy.map(savedKey))
-            for member in pending.linkedKeys(of: entry, along: side, stored: []) {
-                guard let model = pending.object(for: member, in: table.registry(at: side.target)) else { continue }
-                links.append((side, model, linked.contains(savedKey(member))))
+        for (reversal, inserts) in due {
+            for former in reversal.restoreRecord(after: inserts, in: editor) {
+                guard let index = former.index else { continue }
+                placements[ObjectIdentifier(former.side), default: [:]][
+                    ObjectIdentifier(former.target), default: (former, [])
+                ]
+                .members.append(Placement(index: index, key: .zero, object: reversal.primary))
             }
-            guard side.isToOne, let last = former.last,
-                let target = try editor.object(for: RecordID(entity: side.target, key: last))
+        }
+        for (former, members) in placements.values.flatMap(\.values) {
+            editor.undo(.place(former.target, former.side.opposite, members.sorted { $0.index < $1.index }))
+        }
+        let inserts: [Insert] = due.flatMap(\.inserts)
+        for insert in inserts { restore(insert, in: editor) }
+        for insert in inserts {
+            for link in insert.links {
+                editor.undo(
+                    link.isOwn
+                        ? .unlink(insert.object, link.side, link.member)
+                        : .unlink(link.member, link.side.opposite, insert.object))
+            }
+        }
+    }
+
+    private func noteValues(of entry: Int, in editor: Editor) throws {
+        let (object, binding): (AnyModel, EntityBinding) =
+            (editor.pending.entries[entry].object, editor.pending.entries[entry].binding)
+        let rule: ConflictRule? = editor.pending.conflictRules[entry]
+        try Materializer.completePartialObject(primary, from: editor.table.view)
+        var values: [(property: Property, value: Any)] = []
+        for property in binding.layout.properties {
+            guard let attribute = property.attribute, let column = binding.column(of: property) else { continue }
+            if !property.isConstant { values.append((property, property.value(object))) }
+            if case .update(let columns, _) = rule, !columns.contains(column) { continue }
+            if property.isConstant {
+                replacedConstants[column] = try editor.storedConstants(of: primary)[column]
+            } else if !attribute.isEqual(in: object, and: primary, binding.codingOptions) {
+                replacedValues[property.slot] = property.value(primary)
+            }
+        }
+        inserts.append(Insert(object: object, rule: rule, values: values))
+    }
+
+    private func noteLinks(of entry: Int, in editor: Editor, savedKey: (RecordKey) -> RecordKey, indices: inout Indices)
+        throws
+    {
+        let (table, pending): (ObjectTable, PendingState) = (editor.table, editor.pending)
+        let key: RecordKey = pending.key(of: primary._$state) ?? .zero
+        func index(of member: RecordKey, in owner: RecordKey, along side: LinkSide) throws -> Int? {
+            if indices[ObjectIdentifier(side)]?[owner] == nil {
+                indices[ObjectIdentifier(side), default: [:]][owner] = Dictionary(
+                    zip(try table.linkedKeys(of: owner, along: side).lazy.map(savedKey), 0...), uniquingKeysWith: min)
+            }
+            return indices[ObjectIdentifier(side)]?[owner]?[savedKey(member)]
+        }
+        for side in pending.entries[entry].binding.links where pending.isEdited(entry, at: side.index) {
+            let end: Int = pending.end(of: entry, side)
+            var mayReplace: Bool = false
+            for memberKey in pending.linkedKeys(of: entry, along: side, stored: []) {
+                guard let member = pending.entry(for: memberKey, in: table.registry(at: side.target)) else { continue }
+                // A new record has no link from before, and the other end of a to-many is mostly the shorter.
+                let saved: RecordKey = savedKey(memberKey)
+                let wasLinked: Bool =
+                    try side.opposite.isToOne && !key.isProvisional
+                    ? index(of: key, in: saved, along: side.opposite) != nil
+                    : index(of: saved, in: key, along: side) != nil
+                let isOwn: Bool =
+                    pending.links.link(between: end, and: pending.end(of: member, side.opposite))?.ownerEnd == end
+                inserts[inserts.count - 1].links.append(
+                    Link(side: side, member: pending.entries[member].object, isOwn: isOwn, wasLinked: wasLinked))
+                mayReplace = side.isToOne && !wasLinked
+            }
+            guard mayReplace, let former = try table.linkedKeys(of: key, along: side).last,
+                let target = try editor.object(for: RecordID(entity: side.target, key: former))
             else { continue }
+            let isListed: Bool = side.opposite.relationship?.isToMany == true
             formerTargets.append(
-                (side, target, try table.linkedKeys(of: last, along: side.opposite).firstIndex(of: key)))
+                FormerTarget(
+                    side: side, target: target,
+                    index: isListed ? try index(of: key, in: former, along: side.opposite) : nil))
         }
     }
 
-    private static func values(of model: AnyModel) -> Values {
-        model._$layout.properties.filter { $0.attribute != nil && !$0.isConstant }.map { ($0, $0.value(model)) }
-    }
-
-    private func restoreRecord(in editor: Editor) {
-        guard primary._$state.table === editor.table else { return }
+    /// Returns the targets that the record has again.
+    private func restoreRecord(after inserts: [Insert], in editor: Editor) -> [FormerTarget] {
         let entry: Int = editor.pending.entry(for: primary)
-        for (property, value) in recordValues {
-            editor.set(property, of: primary, to: value)
+        for (slot, value) in replacedValues { editor.set(primary._$layout[slot], of: primary, to: value) }
+        editor.pending.setConstants(replacedConstants, of: entry)
+        let hadTarget: [FormerTarget] = formerTargets.filter { editor.target(of: entry, along: $0.side) != nil }
+        for link in inserts.flatMap(\.links) where !link.wasLinked {
+            editor.undo(.link(primary, link.side, link.member))
         }
-        for (side, member, wasLinked) in links where !wasLinked { editor.undo(.link(primary, side, member)) }
-        for (side, target, index) in formerTargets where editor.target(of: entry, along: side) == nil {
-            editor.undo(.unlink(primary, side, target))
-            guard let index, side.opposite.relationship?.isToMany == true else { continue }
-            editor.undo(.place(target, side.opposite, [Placement(index: index, key: .zero, object: primary)]))
+        return hadTarget.filter { former in
+            guard editor.target(of: entry, along: former.side) == nil else { return false }
+            editor.undo(.unlink(primary, former.side, former.target))
+            return true
         }
     }
 
-    private func restoreInsert(in editor: Editor) {
-        object._$state.becomeDetached()
-        for (property, value) in ownValues { property.setValue(object, value) }
-        editor.feed.noteChangeOfAll(in: object)
-        if let entry = editor.attach(object, object._$state) { editor.pending.conflictRules[entry] = rule }
-    }
-
-    private func restoreLinks(in editor: Editor) {
-        for (side, member, _) in links { editor.undo(.unlink(object, side, member)) }
+    private static func restore(_ insert: Insert, in editor: Editor) {
+        let state: _ModelState = insert.object._$state
+        state.becomeDetached()
+        for (property, value) in insert.values { property.setValue(insert.object, value) }
+        editor.feed.noteChangeOfAll(in: insert.object)
+        if let entry = editor.attach(insert.object, state) { editor.pending.conflictRules[entry] = insert.rule }
     }
 }

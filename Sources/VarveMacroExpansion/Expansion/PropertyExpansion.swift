@@ -36,7 +36,7 @@ struct PropertyExpansion {
         return """
             \(getAndSet)
             _modify {
-            if self.\(property.field).isLong(), self._$state.beginEditInPlace(self, \(slot)) {
+            if self._$state.beginEditInPlace(self, \(slot), isLong: self.\(property.field).isLong()) {
             defer { self._$state.endEditInPlace(self, \(slot)) }
             yield &self.\(property.field).filled
             } else {

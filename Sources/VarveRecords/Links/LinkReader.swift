@@ -25,6 +25,20 @@ package final class LinkReader {
         try forEachLink(of: owner) { targets.append($0.target) }
     }
 
+    /// Returns false, having read little more, if that would make more than `limit` targets.
+    package func appendTargets(of owner: RecordKey, to targets: inout [RecordKey], upTo limit: Int) throws -> Bool {
+        struct TooMany: Error {}
+        do {
+            try forEachLink(of: owner) { link in
+                guard targets.count < limit else { throw TooMany() }
+                targets.append(link.target)
+            }
+        } catch is TooMany {
+            return false
+        }
+        return true
+    }
+
     /// Visits the records that `owner` links to, in order, without holding the list.
     package func forEachTarget(of owner: RecordKey, _ body: (RecordKey) throws -> Void) throws {
         try forEachLink(of: owner) { try body($0.target) }

@@ -54,7 +54,8 @@ final class WriteLock {
         guard holders.withLock({ $0.contains { $0 == (identity, ThreadIdentity()) } }) else { return }
         throw VarveError(
             .busy,
-            "This thread is already writing to \(path), as inside a migration. Use the context that it was given.")
+            "This thread is already writing to \(path), as inside `exclusiveTransaction` or a migration. Make the change "
+                + "in the context that is writing, or afterwards.")
     }
 
     private init(file: any DiskFile, length: Int) {

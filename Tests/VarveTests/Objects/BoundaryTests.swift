@@ -118,6 +118,20 @@ import Varve
         #expect(second.colour == nil)
     }
 
+    @Test func anUpsertedObjectWhoseContextIsGoneIsAdoptedToo() throws {
+        let (own, upserted) = (Desk.Tag("t"), Desk.Tag("t"))
+        try store.save(own)
+        do {
+            let other = try store.reopen()
+            let loaded = try other.all(Desk.Tag.self)
+            try withExtendedLifetime(loaded) { try other.transaction { other.insert(upserted) } }
+        }
+        context.insert(upserted)
+        upserted.colour = "red"
+        try context.save()
+        #expect(try store.reopen().all(Desk.Tag.self).map(\.colour) == ["red"])
+    }
+
     @Model final class Draft {
         var token = UUID()
         init() {}

@@ -11,8 +11,10 @@ import Testing
     }
 
     @Model final class Note {
+        #Index<Note>([\.rank])
         @Attribute(.unique) var code: Int
         var rank: Int
+        var isDone = false
         var folder: Folder?
         var tags: [Tag] = []
         var lines: [String] = []
@@ -34,6 +36,8 @@ import Testing
         case moveOutOfADeletedFolder, insertDeletedAgain, readByIndex, upsert
         case fetchByKeyAndInsert, fetchByIdentifierAndEdit, fetchByTemporaryIdentifierAndEdit, fetchByParentAndEdit
         case fetchByParentsNameAndInsert, fetchByRangeAndInsert, fetchLastAndInsert, countAndInsert
+        case fetchFirstAndEdit, fetchLowestAndEdit, fetchHighestAndDelete, fetchByParentAndRankAndEdit,
+            appendUpsertAndSave, upsertWithUndo
 
     }
 
@@ -103,7 +107,7 @@ import Testing
             notes.forEach(context.delete)
             for note in notes {
                 context.insert(note)
-                #expect(!note.isDeleted)
+                #expect(!note.isDeleted && folder.notes.count == turns)
             }
         case .readByIndex:
             _ = try saveNotes { _ in folder }
@@ -146,6 +150,40 @@ import Testing
             last.fetchLimit = 1
             for _ in 0..<turns { context.insert(Note((try context.fetch(last).first?.rank ?? 0) + 1)) }
             #expect(try context.fetch(last).first?.rank == turns)
+        case .fetchFirstAndEdit, .fetchLowestAndEdit, .fetchHighestAndDelete:
+            _ = try saveNotes { _ in folder }
+            var next = FetchDescriptor<Note>(
+                predicate: #Predicate { $0.rank >= 0 },
+                sortBy: [SortDescriptor(\.rank, order: loop == .fetchHighestAndDelete ? .reverse : .forward)])
+            if loop == .fetchFirstAndEdit { next = FetchDescriptor(predicate: #Predicate { !$0.isDone }) }
+            next.fetchLimit = 1
+            var codes: [Int] = []
+            while let note = try context.fetch(next).first {
+                codes.append(note.code)
+                if loop == .fetchHighestAndDelete {
+                    context.delete(note)
+                } else {
+                    (note.rank, note.isDone) = (-1, true)
+                }
+            }
+            #expect(codes == (loop == .fetchHighestAndDelete ? (0..<turns).reversed() : Array(0..<turns)))
+        case .fetchByParentAndRankAndEdit:
+            _ = try saveNotes { _ in folder }
+            let id = folder.id
+            for rank in 0..<turns {
+                try fetch(context, #Predicate { $0.folder?.persistentModelID == id && $0.rank == rank })[0].isDone =
+                    true
+            }
+        case .appendUpsertAndSave:
+            let notes = try saveNotes { _ in folder }
+            for code in 0..<turns { try context.transaction { folder.notes.append(Note(code)) } }
+            #expect(folder.notes == notes)
+        case .upsertWithUndo:
+            _ = try saveNotes { _ in folder }
+            context.undoManager = UndoManager()
+            try context.transaction { for code in 0..<turns { context.insert(Note(code, in: other)) } }
+            context.undoManager?.undo()
+            #expect(folder.notes.map(\.code) == Array(0..<turns))
         case .countAndInsert:
             for _ in 0..<turns { context.insert(Note(try context.count(Note.self) + context.all(Folder.self).count)) }
         }
@@ -168,9 +206,12 @@ import Testing
         #expect(large.compared < 3 * small.compared / 2)
     }
 
-    @Test func appendingToAnArrayAttributeCopiesItOnlyWhileItIsShort() throws {
+    @Test(arguments: [false, true])
+    func appendingToAnArrayAttributeCopiesItOnlyWhileItIsShort(isUpserted: Bool) throws {
         let store = try TestStore([Note.self])
-        let note = Note(0)
+        let (first, note) = (Note(0), Note(0))
+        defer { withExtendedLifetime(first) {} }
+        if isUpserted { try store.save(first) }
         try store.save(note)
         func moves(appending count: Int) -> Int {
             (0..<count).count { _ in

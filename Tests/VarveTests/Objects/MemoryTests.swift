@@ -64,6 +64,20 @@ import Varve
         #expect(tag == nil)
     }
 
+    @Test func editsThatComeToNothingKeepNoObject() throws {
+        let store = try TestStore()
+        try store.save(Desk.Note("n", in: Desk.Folder("f")))
+        weak var released: Desk.Folder?
+        do {
+            let folder = try store.context.first(Desk.Folder.self)
+            folder.notes = folder.notes
+            store.context.delete(folder)
+            store.context.insert(folder)
+            released = folder
+        }
+        #expect(released == nil)
+    }
+
     @Test func anObjectThatOthersLinkToKeepsNoneOfThem() throws {
         let store = try TestStore()
         try store.save(Desk.Folder("f"))

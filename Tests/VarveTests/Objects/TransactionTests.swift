@@ -54,6 +54,29 @@ import Varve
         #expect(note.stars == 1)
     }
 
+    @Test func anInnerTransactionThatThrowsFailsTheOuterOne() throws {
+        #expect(throws: CancellationError.self) {
+            try context.exclusiveTransaction {
+                note.stars = 1
+                try? context.transaction { throw CancellationError() }
+                note.title = "half"
+            }
+        }
+        #expect(try store.reopen().first(Note.self).title == "n")
+    }
+
+    @Test func anObserverOfWillSaveMaySave() throws {
+        nonisolated(unsafe) let context = context
+        let observer = NotificationCenter.default.addObserver(
+            forName: ModelContext.willSave, object: context, queue: nil
+        ) { _ in
+            #expect(throws: Never.self) { try context.transaction { context.insert(Note("heard")) } }
+        }
+        defer { NotificationCenter.default.removeObserver(observer) }
+        try context.transaction { note.stars = 1 }
+        #expect(try store.reopen().all(Note.self).map(\.stars) == [1, 0])
+    }
+
     @Test func observersRunAfterTheLockIsReleased() throws {
         nonisolated(unsafe) let other = try store.reopen()
         withObservationTracking {

@@ -99,6 +99,90 @@ import Varve
         #expect(try contents() == ["blue ab"])
     }
 
+    @Test func aStepLeavesAloneTheUpsertsAndDeletesThatWereOnlySavedWithIt() throws {
+        let (folder, note, tag) = (Desk.Folder("f"), Note("n"), Desk.Tag("t", colour: "red"))
+        try store.save(Desk.Folder("gone", notes: [note]), folder, tag)
+        context.undoManager = undo
+        folder.name = "g"
+        undo.disableUndoRegistration()
+        context.delete(try #require(note.folder))
+        try store.save(Desk.Tag("t", colour: "imported"))
+        try store.save(note)
+        undo.enableUndoRegistration()
+        let other = try store.reopen()
+        try other.transaction { try other.first(Desk.Tag.self).colour = "theirs" }
+        undo.undo()
+        #expect(try stored() == ["f:"])
+        #expect(try context.all(Desk.Tag.self).map(\.colour) == ["theirs"])
+        #expect(try context.all(Note.self) == [note])
+    }
+
+    @Test(arguments: [false, true])
+    func undoingAnIgnoredInsertChangesNothingThatOthersHaveSaved(theyDelete: Bool) throws {
+        try store.save(Desk.Tag("t", colour: "red"))
+        context.undoManager = undo
+        try context.transaction { context.insert(Desk.Tag("t", colour: "blue"), onConflict: .ignore) }
+        let other = try store.reopen()
+        let theirs = try other.first(Desk.Tag.self)
+        try other.transaction { if theyDelete { other.delete(theirs) } else { theirs.colour = "green" } }
+        _ = try context.count(Desk.Tag.self)
+        undo.undo()
+        try context.save()
+        #expect(try other.all(Desk.Tag.self).map(\.colour) == (theyDelete ? [] : ["green"]))
+    }
+
+    @Test func undoingAnInsertSparesWhatOthersHavePutIntoIt() throws {
+        try store.save(Note("old"))
+        context.undoManager = undo
+        try store.save(Desk.Folder("f", notes: [Note("new")]))
+        let other = try store.reopen()
+        try other.transaction { try other.first(Note.self).folder = other.first(Desk.Folder.self) }
+        _ = try context.count(Note.self)
+        undo.undo()
+        #expect(try stored() == [])
+        #expect(try other.all(Note.self).map(\.title) == ["old"])
+        undo.redo()
+        #expect(try stored() == ["f:newold"])
+    }
+
+    @Model final class Coin {
+        @Attribute(.unique) var code: String
+        let year: Int
+        init(_ code: String, year: Int) { (self.code, self.year) = (code, year) }
+    }
+
+    @Test func aConstantThatAnUpsertChangedOrKeptIsTheRecords() throws {
+        let store = try TestStore([Coin.self])
+        try store.save(Coin("c", year: 1))
+        func years() throws -> [Int] {
+            try store.save()
+            return try store.reopen().all(Coin.self).map(\.year)
+        }
+        let ignored = Coin("c", year: 9)
+        try store.context.transaction { store.context.insert(ignored, onConflict: .ignore) }
+        #expect(try store.context.first(Coin.self).year == 1)
+        store.context.undoManager = undo
+        try store.save(Coin("c", year: 2))
+        try store.context.transaction { store.context.delete(ignored) }
+        undo.undo()
+        #expect(try years() == [2])
+        undo.undo()
+        #expect(try years() == [1])
+    }
+
+    @Test(arguments: [false, true])
+    func anUndoneInsertCanBeInsertedAgain(afterARollback: Bool) throws {
+        let course = DeleteRuleTests.Course()
+        try store.save(Seat(course, "ann"))
+        context.undoManager = undo
+        let seat = Seat(course, "bob")
+        context.insert(seat)
+        undo.undo()
+        if afterARollback { context.rollback() }
+        try store.save(seat)
+        #expect(course.seats.map(\.student) == ["ann", "bob"])
+    }
+
     @Test func anUndoneInsertStillHasItsRequiredTarget() throws {
         let course = DeleteRuleTests.Course()
         try store.save(Seat(course, "ann"))

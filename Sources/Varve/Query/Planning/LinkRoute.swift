@@ -21,10 +21,16 @@ struct LinkRoute {
             let links: LinkReader = source.view.links(step.end.opposite)
             var owners: [RecordKey] = []
             for key in Set(records).sorted() {
-                if !key.isProvisional { try links.appendTargets(of: key, to: &owners) }
-                if withUnsaved || index > 0 { owners += unsavedLinks(of: key, along: step.opposite) }
-                guard owners.count <= limit else { return nil }
+                guard try key.isProvisional || links.appendTargets(of: key, to: &owners, upTo: limit) else {
+                    return nil
+                }
+                guard withUnsaved || index > 0 else { continue }
+                guard let unsaved = unsavedLinks(of: key, along: step.opposite, limit: limit - owners.count) else {
+                    return nil
+                }
+                owners += unsaved
             }
+            source.table.statistics.steps += owners.count
             records = owners
         }
         return withUnsaved ? records : records.filter { !$0.isProvisional }
@@ -38,10 +44,12 @@ struct LinkRoute {
         }
     }
 
-    private func unsavedLinks(of key: RecordKey, along side: LinkSide) -> [RecordKey] {
+    /// Nil if there may be more than `limit`.
+    private func unsavedLinks(of key: RecordKey, along side: LinkSide, limit: Int) -> [RecordKey]? {
         guard let pending = source.pending,
             let entry = pending.entry(for: key, in: source.table.registry(at: side.owner))
         else { return [] }
+        guard side.isToOne || pending.links.count(at: pending.end(of: entry, side)) <= limit else { return nil }
         return pending.linkedKeys(of: entry, along: side, stored: [])
     }
 

@@ -55,6 +55,12 @@ struct Planner {
     }
 
     private func narrowest(of indexes: [IndexRoute], _ links: [LinkRoute], limit: Int) throws -> Plan? {
+        // A way that finds a handful spares gathering the keys of a wide one that comes before it.
+        if indexes.count + links.count > 1, limit > Self.handful,
+            let plan = try narrowest(of: indexes, links, limit: Self.handful)
+        {
+            return plan
+        }
         var best: (records: [RecordKey], route: any CustomStringConvertible)?
         var limit: Int = limit
         func consider(_ route: some CustomStringConvertible, _ find: () throws -> [RecordKey]?) throws {

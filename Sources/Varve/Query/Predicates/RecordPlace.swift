@@ -25,6 +25,18 @@ final class RecordPlace {
     /// Moves to the first record, and then on to each next one.
     func moveToNext() throws -> Bool { land(try rows.next()) }
 
+    /// Moves to the first record, or to a later one if those before have unsaved changes.
+    func moveToFirstSaved() throws -> Bool {
+        guard let search = source.search else { return try moveToNext() }
+        let ordinal: Int = registry.binding.ordinal
+        var hasRecord: Bool = land(try rows.seek(after: search.stretches.rows[ordinal] ?? .zero))
+        while hasRecord, source.isPending(key, in: registry) {
+            search.stretches.rows[ordinal] = key
+            hasRecord = try moveToNext()
+        }
+        return hasRecord
+    }
+
     /// Returns false if there is no such record.
     func move(to key: RecordKey) throws -> Bool { land(try rows.seek(key)) }
 

@@ -6,6 +6,8 @@ import VarveStorage
 /// Importers fetch before each insert or edit, and save rarely. Trying every unsaved object in each of those fetches
 /// would take quadratic time. The first fetch that needs an index makes it, and it lasts until the save or rollback.
 final class PendingSearch {
+    var stretches: PendingStretches = PendingStretches()
+
     /// By a binding's ordinal.
     private var entries: [Int: [Int]] = [:]
     private var seenCount: Int = 0

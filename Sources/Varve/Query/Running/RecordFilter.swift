@@ -37,8 +37,10 @@ final class RecordFilter {
                 guard try consider(rankingBy: ordering, emit) else { return false }
             }
         } else {
-            while try place.moveToNext() {
+            var hasRecord: Bool = try place.moveToFirstSaved()
+            while hasRecord {
                 guard try consider(rankingBy: ordering, emit) else { return false }
+                hasRecord = try place.moveToNext()
             }
         }
         return try waiting.isEmpty || settle(rankingBy: ordering, emit)

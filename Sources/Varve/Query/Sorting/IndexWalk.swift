@@ -33,8 +33,8 @@ struct IndexWalk {
             groupStart = stretch.count
         }
 
-        let index: IndexReader = source.reader(of: route.shape, in: registry)
-        let isComplete: Bool = try route.scan(index, descending: order.isDescending) { start, key in
+        let isComplete: Bool = try route.scanSaved(of: registry, in: source, descending: order.isDescending) {
+            start, key in
             // Going up, equal entries are in the order of insertion already, so each can be a group of its own.
             if stretch.isEmpty || !start.starts(with: group.span) || usesAllParts && isSettled && !order.isDescending {
                 closeGroup()
