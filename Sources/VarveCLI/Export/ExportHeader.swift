@@ -40,7 +40,7 @@ struct ExportHeader {
             ])
         let store: JSON = try object.required("store")
         guard let identifier = UUID(uuidString: try store.string()) else { throw store.mismatch("a UUID") }
-        let schema: SchemaDefinition = try SchemaDefinition(object.required("schema"))
+        let schema: SchemaDefinition = try SchemaDefinition(object.required("schema"), dates: WrittenDate.date(from:))
         let lastNumber: UInt32 = try object.required("lastNumber").integer(in: 0...(.max / 2))
         let entities: JSONObject =
             try JSONObject(object.required("entities"), as: "the entities' numbers", keys: schema.entities.map(\.name))
@@ -75,7 +75,9 @@ extension Catalog.HistoryEntry {
 
     fileprivate init(_ json: JSON) throws {
         let object: JSONObject = try JSONObject(json, as: "a migration", keys: ["date", "from", "to", "changes"])
-        guard case .date(let date) = try ValueType.date.value(from: object.required("date")),
+        guard
+            case .date(let date) = try ValueType.date.value(
+                from: object.required("date"), dates: WrittenDate.date(from:)),
             date.timeIntervalSinceReferenceDate.isFinite
         else { throw json.mismatch("a migration with a date") }
         self.init(

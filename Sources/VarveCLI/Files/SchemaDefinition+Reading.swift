@@ -13,7 +13,7 @@ extension SchemaDefinition {
             let file: InputFile = try InputFile(path)
             let data: Data = try file.document()
             if data.prefix(1024).contains(0), !data.prefix(8).contains(UInt8(ascii: "{")) { throw error }
-            self = try SchemaFile.decode(data, source: file.name)
+            self = try SchemaFile.decode(data, source: file.name, dates: WrittenDate.date(from:))
         }
     }
 }

@@ -123,7 +123,8 @@ final class StoreImport {
         for (name, value) in try line.members() {
             switch section.slots[name] {
             case .attribute(let column):
-                values[column] = try section.entity.attributes[column].definition.type.value(from: value)
+                values[column] = try section.entity.attributes[column].definition.type.value(
+                    from: value, dates: WrittenDate.date(from:))
             case .link(let place): try read(links: value, at: place, of: section)
             case nil:
                 guard name == ExportKey.entity || name == ExportKey.id else {

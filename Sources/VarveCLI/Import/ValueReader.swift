@@ -49,7 +49,7 @@ struct ValueReader {
             guard let inner = try? JSONReader.document(Data(text.utf8)) else {
                 throw TextError("is not JSON. Write a list as [\"a\", \"b\"], and text in double quotes.")
             }
-            return try type.value(from: inner)
+            return try type.value(from: inner, dates: WrittenDate.date(from:))
         case .string(let text) where type != .codable:
             guard type != .string, type != .attributedString else { return type.value(fromPlain: text) }
             let trimmed: String = text.trimmed
@@ -61,7 +61,7 @@ struct ValueReader {
             return Numeral.value(of: digits, as: type)
         case .bool(let flag) where type != .codable:
             return type == .bool ? .bool(flag) : type == .string ? .string(flag.description) : nil
-        default: return try type.value(from: json)
+        default: return try type.value(from: json, dates: WrittenDate.date(from:))
         }
     }
 

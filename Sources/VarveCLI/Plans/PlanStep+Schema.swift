@@ -136,7 +136,8 @@ extension PlanStep {
         let members: [JSON.Member] = try object.json.members().filter { $0.name != "op" }.map {
             ($0.name == "entity" ? "name" : $0.name, $0.value)
         }
-        var entity: EntityDefinition = try EntityDefinition(JSON(.object(members), at: object.json.place))
+        var entity: EntityDefinition = try EntityDefinition(
+            JSON(.object(members), at: object.json.place), dates: WrittenDate.date(from:))
         try draft.claim(entityName: entity.name)
         if let name = entity.propertyNames.firstRepeated() {
             throw TextError("\(entity.name) has two properties named \(name). Rename one.")

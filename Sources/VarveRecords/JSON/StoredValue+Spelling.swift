@@ -64,7 +64,7 @@ extension StoredValue {
     }
 
     /// The value that JSON means when no schema gives its type.
-    package init(tagged json: JSON) throws {
+    package init(tagged json: JSON, dates: DateReading = Timestamp.date(from:)) throws {
         switch json.content {
         case .null: self = .null
         case .bool(let flag): self = .bool(flag)
@@ -76,18 +76,19 @@ extension StoredValue {
                 throw json.error("\(json.summary) is out of the range of numbers. Store it as text.")
             }
             self = number
-        case .array(let elements): self = .array(try elements.map(Self.init(tagged:)))
+        case .array(let elements): self = .array(try elements.map { try Self(tagged: $0, dates: dates) })
         case .object(var members):
             if members.count == 1, let type = Self.tags[members[0].name] {
-                self = try Self.value(of: type, behindTag: members[0].value)
+                self = try Self.value(of: type, behindTag: members[0].value, dates: dates)
                 return
             }
             if members.count == 1, members[0].name == Self.objectTag { members = try members[0].value.members() }
-            self = .object(Dictionary(try members.map { ($0.name, try Self(tagged: $0.value)) }) { first, _ in first })
+            let pairs: [(String, StoredValue)] = try members.map { ($0.name, try Self(tagged: $0.value, dates: dates)) }
+            self = .object(Dictionary(pairs) { first, _ in first })
         }
     }
 
-    private static func value(of type: ValueType, behindTag json: JSON) throws -> StoredValue {
+    private static func value(of type: ValueType, behindTag json: JSON, dates: DateReading) throws -> StoredValue {
         switch (type, json.content) {
         case (.date, .number(let seconds)), (.date, .string(let seconds)):
             guard case .double(let interval) = Numeral.value(of: seconds, as: .double) else { break }
@@ -98,7 +99,7 @@ extension StoredValue {
         case (_, .null): throw json.mismatch(type.expectation)
         default: break
         }
-        return try type.value(from: json)
+        return try type.value(from: json, dates: dates)
     }
 }
 
@@ -113,7 +114,7 @@ extension ValueType {
         case .null: return .null
         case .number(let digits) where self != .codable: value = Numeral.value(of: digits, as: self)
         case .string(let text) where self != .codable: value = self.value(fromPlain: text, dates: dates)
-        default: value = converting(try StoredValue(tagged: json))
+        default: value = converting(try StoredValue(tagged: json, dates: dates))
         }
         guard let value else { throw json.mismatch(expectation) }
         return value

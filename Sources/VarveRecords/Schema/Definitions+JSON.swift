@@ -13,13 +13,14 @@ extension EntityDefinition {
         ]
     }
 
-    package init(_ json: JSON) throws {
+    package init(_ json: JSON, dates: DateReading) throws {
         let object: JSONObject = try JSONObject(
             json, as: "an entity", keys: ["name", "originalName", "attributes", "relationships", "indexes"])
         self.init(
             name: try object.required("name").name(), originalName: try object["originalName"]?.name(),
             attributes: try (object["attributes"]?.array() ?? []).map {
-                try AttributeDefinition(JSONObject($0, as: "an attribute", keys: ["name"] + AttributeDefinition.keys))
+                try AttributeDefinition(
+                    JSONObject($0, as: "an attribute", keys: ["name"] + AttributeDefinition.keys), dates: dates)
             },
             relationships: try (object["relationships"]?.array() ?? []).map {
                 try RelationshipDefinition(

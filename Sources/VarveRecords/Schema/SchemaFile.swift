@@ -6,8 +6,12 @@ package enum SchemaFile {
     package static func encode(_ schema: SchemaDefinition) -> Data { Data(schema.json.pretty.utf8) }
 
     /// - Parameter source: What to call the bytes in an error.
-    package static func decode(_ data: Data, source: String) throws -> SchemaDefinition {
-        try TextError.locating(in: source, as: .invalidSchema) { try SchemaDefinition(JSONReader.document(data)) }
+    package static func decode(_ data: Data, source: String, dates: DateReading = Timestamp.date(from:)) throws
+        -> SchemaDefinition
+    {
+        try TextError.locating(in: source, as: .invalidSchema) {
+            try SchemaDefinition(JSONReader.document(data), dates: dates)
+        }
     }
 
     package static func write(_ schema: SchemaDefinition, to url: URL) throws {
@@ -34,10 +38,12 @@ extension SchemaDefinition {
     }
 
     /// Reads a schema, and validates it.
-    package init(_ json: JSON) throws {
+    package init(_ json: JSON, dates: DateReading = Timestamp.date(from:)) throws {
         let object: JSONObject = try JSONObject(json, as: "a schema", keys: ["version", "entities"])
         let written: [JSON] = try object.required("entities").array()
-        self.init(version: try object["version"]?.version(), entities: try written.map(EntityDefinition.init))
+        self.init(
+            version: try object["version"]?.version(),
+            entities: try written.map { try EntityDefinition($0, dates: dates) })
         for (entity, json) in zip(entities, written) { try checkNames(in: entity, at: json) }
         try completeAsWritten()
     }
