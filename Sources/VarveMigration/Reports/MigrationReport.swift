@@ -24,13 +24,13 @@ public struct MigrationReport: Hashable, Codable, Sendable {
         public let after: Int
     }
 
-    /// A property whose values are no longer in the store, or a member of a stored struct that nothing reads now.
+    /// A property whose values are no longer in the store, or a member or a case inside them that nothing reads now.
     public struct DroppedProperty: Hashable, Codable, Sendable {
         /// The model's name before the stage that dropped the property.
         public let entity: String
-        /// The property's name. For a member it is the path to it, such as `address.note`.
+        /// The property's name. For a member or a case it is the path to it, such as `address.note`.
         public let name: String
-        /// How many records the model had then. For a member, how many of them had a value for it.
+        /// How many records the model had then. For a member or a case, how many of them had it.
         public let records: Int
         /// A property or member of the same type that the same stage added: perhaps it was meant as a rename.
         public let possibleNewName: String?

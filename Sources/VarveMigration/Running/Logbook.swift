@@ -74,6 +74,9 @@ final class Logbook {
         }
     }
 
+    /// Writes to a scratch tree, which bookmarks keep and which goes with the stage.
+    func write(_ batch: Batch, toScratch tree: TreeID) throws { try transaction.apply(batch, to: tree) }
+
     /// Runs a closure of the app's, which `subject` names in an error. Returns how many rows it wrote again.
     func lendStore(
         to subject: String, batch: OpenBatch? = nil, backlogs: [Backlog] = [],

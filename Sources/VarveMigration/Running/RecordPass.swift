@@ -76,6 +76,7 @@ struct RecordPass {
                     try $0.writeHeldRows(with: writer, finishingBatch: number == bodies.count)
                 }
             }
+            try retyping?.keepAssignments(in: logbook)
             logbook.report.recordsRewritten += min(batch.keys.count, batch.writtenCount + updated)
             logbook.report.queries += 1
             try logbook.advance(to: last, passing: batch.keys.count)

@@ -16,6 +16,8 @@ struct StageRunner {
     func run() throws {
         let bridge: Bridge
         let old: RecordView
+        // A stage with a `willMigrate` is never resumed.
+        let unprepared: RecordView? = stage.willMigrate == nil ? nil : writer.view
         if stage.kind != .upkeep { logbook.announce() }
         if let origin = try logbook.stageOrigin() {
             (bridge, old) = (try Bridge(stage, from: origin.catalog), origin)
@@ -26,7 +28,10 @@ struct StageRunner {
         }
         try expand(bridge, from: old)
         try run(stage.didMigrate, named: "didMigrate")
-        try ValueChecks(bridge, logbook: logbook).checkMovedCases(from: old, to: writer.view)
+        let lostCases: [MigrationReport.DroppedProperty] =
+            try ValueChecks(bridge, logbook: logbook).checkMovedCases(
+                from: old, to: writer.view, unprepared: unprepared)
+        logbook.report.droppedProperties += lostCases
         try StageChecks(bridge, logbook: logbook).checkRules(writer.deferredChecks ?? DeferredChecks(), in: writer.view)
     }
 

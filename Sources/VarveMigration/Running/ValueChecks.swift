@@ -66,30 +66,57 @@ struct ValueChecks {
     }
 
     /// Where the app's closures could convert moved cases, finds the records in which they have left them alone.
-    func checkMovedCases(from old: RecordView, to new: RecordView) throws {
+    ///
+    /// A closure may well mean a case that is gone to become the one that has its raw value now. So those are returned
+    /// as lost, and fail nothing.
+    ///
+    /// - Parameter unprepared: The store before `willMigrate`, if there was one.
+    func checkMovedCases(from old: RecordView, to new: RecordView, unprepared: RecordView?) throws
+        -> [MigrationReport.DroppedProperty]
+    {
         var findings: [String] = []
+        var dropped: [MigrationReport.DroppedProperty] = []
         for crossing in bridge.crossings where mayConvert(crossing) {
             for doubt in crossing.doubts {
                 guard let change = doubt.change, !change.movedCases.isEmpty else { continue }
                 let current: RowCursor = new.rows(of: try new.catalog.entity(crossing.old.id))
+                let earlier: RowCursor? = unprepared?.rows(of: crossing.old)
+                let assignments = CaseAssignments(to: doubt, of: crossing)
                 var misread = MisreadCases()
+                var recordsByGoneCase: [ShapeChange.MovedCase: Int] = [:]
                 try logbook.forEachRow(of: crossing.old, in: old) { rows in
                     let before: ShapeChange.Findings = change.findings(in: try rows.row.value(at: doubt.oldColumn))
-                    // A closure may well turn a case that is gone into the one that has its raw value now.
-                    let moved: Set<ShapeChange.MovedCase> = before.movedCases.filter { $0.newRawValue != nil }
-                    guard !moved.isEmpty, try current.seek(rows.key),
-                        try change.findings(in: current.row.value(at: doubt.column)).rawValues == before.rawValues
+                    guard !before.movedCases.isEmpty, try current.seek(rows.key),
+                        try change.findings(in: current.row.value(at: doubt.column)).rawValues == before.rawValues,
+                        try assignments?.contains(rows.key, in: new) != true
                     else { return }
-                    misread.add(moved, in: old.describe(rows.key, of: crossing.old))
+                    if let earlier, try earlier.seek(rows.key) {
+                        let first: ShapeChange.Findings = change.findings(
+                            in: try earlier.row.value(at: doubt.oldColumn))
+                        guard first.movedCases.isEmpty || first.rawValues == before.rawValues else { return }
+                    }
+                    let gone: Set<ShapeChange.MovedCase> = before.movedCases.filter { $0.newRawValue == nil }
+                    for lost in gone { recordsByGoneCase[lost, default: 0] += 1 }
+                    misread.add(before.movedCases.subtracting(gone), in: old.describe(rows.key, of: crossing.old))
                 }
                 findings += finding(for: misread, in: doubt, of: crossing)
+                let oldName: String = crossing.old.attributes[doubt.oldColumn].definition.name
+                dropped += change.movedCases.compactMap { gone in
+                    recordsByGoneCase[gone].map {
+                        MigrationReport.DroppedProperty(
+                            entity: crossing.old.name, name: (gone.path + [gone.name]).spelled(in: oldName),
+                            records: $0,
+                            possibleNewName: nil)
+                    }
+                }
             }
         }
         try bridge.refuse(findings)
+        return dropped
     }
 
     private func mayConvert(_ crossing: Bridge.Crossing) -> Bool {
-        !crossing.transformations.isEmpty || bridge.stage.didMigrate != nil
+        !crossing.transformations.isEmpty || bridge.stage.willMigrate != nil || bridge.stage.didMigrate != nil
     }
 
     private func survey(_ doubt: Doubt, of crossing: Bridge.Crossing, in old: RecordView) throws -> Survey {

@@ -13,7 +13,8 @@ extension Bridge {
 
 /// Fails a migration whose transformations leave a retyped attribute alone, so that its default would replace a value.
 ///
-/// It goes by assignments and not by values, since the default, or nil, may well be what an old value means.
+/// It goes by assignments and not by values, since the default, or nil, may well be what an old value means. For the
+/// same reason it notes assignments to enums whose cases have moved.
 package final class RetypingCheck {
     private let crossing: Bridge.Crossing
     private let old: RecordView
@@ -22,10 +23,13 @@ package final class RetypingCheck {
     private var omissions: [[Int]: Int] = [:]
     /// Those of them whose old value some transformation has read.
     private var reads: Set<[Int]> = []
+    /// For each enum with moved cases, the indices of the records in which it was assigned.
+    private var enums: [(assignments: CaseAssignments, indices: Set<Int>)]
 
     /// Checks one batch. Nil if no attribute needs it.
     init?(_ crossing: Bridge.Crossing, in old: RecordView, batch: OpenBatch) {
-        guard !crossing.retypings.isEmpty, !crossing.transformations.isEmpty else { return nil }
+        enums = crossing.doubts.compactMap { CaseAssignments(to: $0, of: crossing) }.map { ($0, []) }
+        guard !crossing.retypings.isEmpty || !enums.isEmpty, !crossing.transformations.isEmpty else { return nil }
         self.crossing = crossing
         self.old = old
         self.batch = batch
@@ -37,6 +41,9 @@ package final class RetypingCheck {
     ///   - isAssigned: Whether the closure assigned a column of the new record.
     ///   - wasRead: Whether it read a column of the old one.
     package func check(_ place: Int, isAssigned: (_ column: Int) -> Bool, wasRead: (_ oldColumn: Int) -> Bool) throws {
+        for index in enums.indices where isAssigned(enums[index].assignments.column) {
+            enums[index].indices.insert(place)
+        }
         for retyping in crossing.retypings where !isAssigned(retyping.column) {
             if wasRead(retyping.oldColumn) { reads.insert([place, retyping.column]) }
             omissions[[place, retyping.column], default: 0] += 1
@@ -57,6 +64,11 @@ package final class RetypingCheck {
                     + "`new.\(retyping.name)` for every record, also where its default is meant, or add a `.convert` step."
             )
         }
+    }
+
+    /// Call it after the batch's last transformation.
+    func keepAssignments(in logbook: Logbook) throws {
+        for (assignments, indices) in enums { try assignments.add(indices.sorted(), of: batch, in: logbook) }
     }
 }
 

@@ -1,6 +1,7 @@
 import TestSupport
 import Testing
 import Varve
+import VarveStorage
 
 /// Changes inside a stored value that decode without an error.
 @Suite struct InnerChangeTests {
@@ -110,6 +111,71 @@ import Varve
             .custom(fromVersion: V1.self, toVersion: V2.self, willMigrate: nil) { _ in },
         ]
         for stage in stages { try app.refusal { try app.migrate(stage) }.expect(.migrationFailed, saying: "`high`") }
+    }
+
+    @Test func aTransformMayAssignTheCaseThatHasTheOldRawValue() throws {
+        func stage(_ body: @escaping @Sendable (Old.Person, InsertedCase.Person) -> Void) -> MigrationStage {
+            .bridge(
+                fromVersion: V1.self, toVersion: V2.self,
+                steps: [.transform(Old.Person.self, to: InsertedCase.Person.self) { body($0, $1) }])
+        }
+        var app = try store(Old.Person(.high), Old.Person(.low), Old.Person(.high, Old.Address(city: "Bergen")))
+        app.configuration.migrationPace.batchRecords = 1
+        let partly = stage { if $0.homes["main"]?.city == "Oslo", $0.level == .high { $1.level = .medium } }
+        try app.refusal { try app.migrate(partly) }.expect(.migrationFailed, saying: "1 record", "Person #3")
+        let split = stage { if $0.level == .high { $1.level = $0.homes["main"]?.city == "Oslo" ? .medium : .high } }
+        let context = try app.migrate(split)
+        #expect(try context.every(InsertedCase.Person.self).map(\.level) == [.medium, .low, .high])
+        #expect(try context.container.verify().problems.isEmpty)
+    }
+
+    @Test func assignmentsFromBeforeAKillStillCount() throws {
+        var app = try store(Old.Person(.high), Old.Person(.high), Old.Person(.high))
+        app.configuration.migrationPace.batchRecords = 1
+        app.configuration.migrationPace.batchesPerBookmark = 1
+        let (calls, file, killed) = (Locked(0), app.configuration.url, folder.file("killed"))
+        let step = MigrationStage.Step.transform(Old.Person.self, to: InsertedCase.Person.self) { _, new in
+            new.level = .medium
+            calls.withLock { $0 += 1 }
+            // A copy is what a kill at this moment would leave.
+            if calls.withLock({ $0 }) == 3 { try FileManager.default.copyItem(at: file, to: killed) }
+        }
+        let stage = MigrationStage.bridge(fromVersion: V1.self, toVersion: V2.self, steps: [step])
+        _ = try app.migrate(stage)
+        let people = try AppStore(at: killed).migrate(stage).every(InsertedCase.Person.self)
+        #expect(people.map(\.level) == [.medium, .medium, .medium])
+        #expect(calls.withLock { $0 } == 4)
+    }
+
+    @Test func willMigrateMayConvertAMovedCaseByItsRawValue() throws {
+        typealias Before = Release.One<RenamedCase.Person>
+        typealias After = Release.Two<SwappedCases.Person>
+        func stage(_ body: @escaping @Sendable (RenamedCase.Person) -> Void) -> MigrationStage {
+            .custom(
+                fromVersion: Before.self, toVersion: After.self,
+                willMigrate: { try $0.every(RenamedCase.Person.self).forEach(body) }, didMigrate: nil)
+        }
+        let app = try store(RenamedCase.Person())
+        try app.refusal { try app.migrate(stage { $0.homes = [:] }) }.expect(.migrationFailed, saying: "`calm`")
+        let swapping = stage { $0.level = $0.level == .calm ? .urgent : .calm }
+        #expect(try app.migrate(swapping).every(SwappedCases.Person.self).map(\.level) == [.calm])
+    }
+
+    @Test func aRemovedCaseThatClosuresLeaveToAnotherIsReported() throws {
+        let people = [InsertedCase.Person(), InsertedCase.Person(), InsertedCase.Person()]
+        (people[0].level, people[1].level) = (.medium, .high)
+        let stage = MigrationStage.custom(
+            fromVersion: Release.One<InsertedCase.Person>.self, toVersion: Release.Two<Old.Person>.self,
+            willMigrate: { context in
+                for person in try context.every(InsertedCase.Person.self) where person.level == .high {
+                    person.level = .medium
+                }
+            }, didMigrate: nil)
+        let context = try store(people[0], people[1], people[2]).migrate(stage)
+        #expect(try context.every(Old.Person.self).map(\.level) == [.high, .high, .low])
+        let dropped = try #require(context.container.migrationReport).droppedProperties
+        #expect(dropped.map(\.name) == ["level.medium"])
+        #expect(dropped.map(\.records) == [1])
     }
 
     @Test func renamingCasesIsFreeAndTheNextSaveRecordsTheNames() throws {
