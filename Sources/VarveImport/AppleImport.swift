@@ -19,6 +19,8 @@ package struct AppleImport {
 
     /// The first bytes of every SQLite database.
     package static let magic: [UInt8] = Array("SQLite format 3\0".utf8)
+    /// The length of every SQLite database is a multiple of this.
+    package static let smallestPageLength: Int = 512
     /// What follows a database's name in those of the files that hold its data.
     package static let dataSuffixes: [String] = ["", "-wal", "-journal"]
 
@@ -32,6 +34,22 @@ package struct AppleImport {
             .isRegularFile
         guard isRegular == true, let handle = FileHandle(forReadingAtPath: file.path) else { return false }
         return (try? handle.read(upToCount: magic.count))?.elementsEqual(magic) == true
+    }
+
+    /// Whether a database, or its log, names a table that only Core Data makes. It needs no SQLite, and changes no file.
+    package static func hasCoreDataTable(_ database: URL) -> Bool {
+        let name = Data("Z_PRIMARYKEY".utf8)
+        return dataSuffixes.contains { suffix in
+            guard let file = FileHandle(forReadingAtPath: database.resolvingSymlinksInPath().path + suffix) else {
+                return false
+            }
+            var window = Data()
+            while let chunk = try? file.read(upToCount: 1 << 16), !chunk.isEmpty {
+                window = Data(window.suffix(name.count)) + chunk
+                if window.range(of: name) != nil { return true }
+            }
+            return false
+        }
     }
 
     /// All files and folders that Core Data may keep for a store, the database last.

@@ -126,6 +126,10 @@ struct StoreOpener {
     private func move(from former: URL, to destination: URL) throws -> MigrationReport? {
         let opened: Opened = try open(configuration.located(at: former), createsIfMissing: false)
         do {
+            // Other programs of the group must be able to tell that this store is not the one they have been using.
+            try opened.store.store?.write {
+                try StoreOrigin.update(in: $0) { $0.founder = configuration.places?.groupMember }
+            }
             try opened.store.store.map(StoreTakeover(destination: configuration.located(at: destination)).move)
         } catch {
             configuration.report(

@@ -39,6 +39,10 @@ struct StorePlaces: Sendable {
     /// What an opening should report about them.
     private(set) var problem: VarveError?
 
+    /// Whether the group was found in the entitlements.
+    private var isGroupInferred: Bool = false
+    private var isExtension: Bool = false
+
     /// The places of a configuration that names its file.
     init(url: URL) {
         home = Site(url: url, original: Original(url: url, name: url.lastPathComponent))
@@ -66,7 +70,7 @@ struct StorePlaces: Sendable {
             originals = [own.original, swiftData]
             return
         }
-        groupMember = environment.program
+        (groupMember, isGroupInferred, isExtension) = (environment.program, group.isAutomatic, environment.isExtension)
         own = own.former
         let plainFolder = Site(name, in: support.appendingPathComponent(identifier), calling: "folder")
         if let container = environment.container(ofGroup: identifier) {
@@ -86,6 +90,13 @@ struct StorePlaces: Sendable {
         }
         // What an extension kept to itself must not get into the group ahead of the app's data.
         if !environment.isExtension { originals += formerSites.map(\.original) + [swiftData] }
+    }
+
+    /// Whether the group's store is another program's, so that this one goes on with a store that it had before.
+    /// An extension follows the group.
+    func belongsToAnother(_ shared: StoreSummary) -> Bool {
+        // A store without a founder is of the first release, which used a group only where the app named it.
+        !isExtension && (shared.origin.founder.map { $0 != groupMember } ?? isGroupInferred)
     }
 
     private static func requireInside(_ path: String, calling subject: String) throws {

@@ -10,7 +10,7 @@ struct StoreRemoval {
     private let disk: any Disk
     private var stores: [URL] = []
     private var originals: [URL] = []
-    /// Originals that may be another program's.
+    /// Stores and originals that may be another program's.
     private var doubtful: [URL] = []
 
     /// Finds the files, and removes none yet.
@@ -18,7 +18,7 @@ struct StoreRemoval {
         self.configuration = configuration
         places = try configuration.usablePlaces()
         disk = configuration.resolvedDisk
-        if places.home.isNamedByApp { try findNamedFiles() } else { findDefaultFiles() }
+        if places.home.isNamedByApp { try findNamedFiles() } else { try findDefaultFiles() }
     }
 
     /// Originals go first, so that a removal that is cut short leaves none to be imported again.
@@ -33,12 +33,12 @@ struct StoreRemoval {
             try Store.remove(at: store.path, on: disk, timeout: configuration.busyTimeout)
         }
         for file in present { try disk.syncFolder(above: file.path, for: .rename) }
-        for original in doubtful {
+        for file in doubtful {
             configuration.report(
                 VarveError(
                     .unusedStore,
-                    "\(original.path) was not removed, since it may be another program's. If it is this app's, the "
-                        + "next opening imports it: remove it through a configuration with that URL."))
+                    "\(file.path) was not removed, since it may be another program's. The next opening may take data "
+                        + "from it. If it is this app's, remove it through a configuration with that URL."))
         }
     }
 
@@ -59,20 +59,26 @@ struct StoreRemoval {
         // The URL may be that of an imported store, as a container's configurations give it.
         let source: URL = url.deletingPathExtension()
         guard url.pathExtension == "varve", (try? FileKind(of: source, on: disk)) == .sqlite else { return }
-        if !source.pathExtension.isEmpty || summary(at: url)?.origin.imported != nil { originals.append(source) }
+        // The tool and the first release keep no record of an import. The name alone may be that of any database.
+        let looksImported: Bool = !source.pathExtension.isEmpty && AppleImport.hasCoreDataTable(source)
+        if looksImported || summary(at: url)?.origin.imported != nil { originals.append(source) }
     }
 
-    private mutating func findDefaultFiles() {
+    private mutating func findDefaultFiles() throws {
         let current: StoreSummary? = summary(of: places.home)
         let models: Set<String> = (current?.allModels ?? []).union(configuration.schema?.layouts.map(\.name) ?? [])
         // Beside a store in a group, an app may keep a private one of the same name for other models.
-        let hasPrivateStore: Bool = places.formerSites.compactMap(summary(of:)).contains {
-            !models.isEmpty && !$0.allModels.isEmpty && $0.allModels.isDisjoint(with: models)
+        let formers: [StoreSummary] = places.formerSites.compactMap(summary(of:))
+        let sparesGroup: Bool = try current.map { try usesOne(of: formers, insteadOf: $0) } ?? false
+        let hasPrivateStore: Bool = formers.contains {
+            !sparesGroup && !models.isEmpty && !$0.allModels.isEmpty && $0.allModels.isDisjoint(with: models)
         }
-        let sites: [StorePlaces.Site] = (hasPrivateStore ? [] : places.formerSites) + [places.home]
+        let sites: [StorePlaces.Site] = (hasPrivateStore ? [] : places.formerSites) + (sparesGroup ? [] : [places.home])
+        if sparesGroup, let shared = try places.home.existingStore(on: disk) { doubtful.append(shared) }
         stores = sites.flatMap { [$0.original.neighbour, $0.url] }
         let imports: [StoreOrigin.Import] = sites.compactMap { summary(of: $0)?.origin.imported }
         for original in places.originals where (try? FileKind(of: original.url, on: disk)) != .varve {
+            if sparesGroup, original.isOwn { continue }
             let record: StoreOrigin.Import? = imports.first { $0.place == original.name }
             // Without a sign of the original, folders that are named like its own may be another database's.
             guard record != nil || original.isPresent(on: disk) || original.neighbour.exists else { continue }
@@ -85,6 +91,24 @@ struct StoreRemoval {
             }
             if original.isOwn || record != nil || !hasPrivateStore { originals.append(original.url) }
         }
+    }
+
+    /// Whether an opening would keep to a store from before the group, because the group's is another program's.
+    private func usesOne(of formers: [StoreSummary], insteadOf shared: StoreSummary) throws -> Bool {
+        let kept: [StoreSummary] = formers.filter { !$0.isUnused && !shared.givesWay(to: $0) }
+        guard !kept.isEmpty, places.belongsToAnother(shared) else { return false }
+        if places.formerSites.contains(where: { [$0.url, $0.original.neighbour].contains(configuration.url) }) {
+            return true
+        }
+        let listed: [String]? = configuration.schema?.layouts.map(\.name)
+        let isMeant: Bool = kept.contains { !$0.usedModels.isDisjoint(with: listed ?? Array(shared.allModels)) }
+        guard isMeant || listed != nil else {
+            throw VarveError(
+                .unsupported,
+                "Nothing was removed: \(configuration.url.path) is another program's store, and this app has one of "
+                    + "that name for other models. Give the configuration its `schema`, which tells them apart.")
+        }
+        return isMeant
     }
 
     /// Nil also for a damaged store, which must not stand in the way of its own removal.

@@ -1,4 +1,5 @@
 import Foundation
+import VarveImport
 import VarveRecords
 import VarveStorage
 
@@ -72,7 +73,7 @@ struct StoreSearch {
 
     /// Both have records. The app goes on with the one that it has been using.
     private mutating func choose(between former: URL, and shared: URL) {
-        if let founder = summary?.origin.founder, founder != places.groupMember { formerStore = former }
+        if summary.map(places.belongsToAnother) == true { formerStore = former }
         note(
             "Both \(former.path) and the app group's \(shared.path) have records, and only \(file.path) is in "
                 + "use. Open the other by its URL, copy what is wanted, and remove it with `removeStore(for:)`.")
@@ -155,9 +156,16 @@ extension StorePlaces {
 }
 
 extension StorePlaces.Original {
-    /// Whether anything but a Varve store is there, or may be.
+    /// Whether a database is there, or may be: a file that cannot be read, or one whose start may be damaged.
     func isPresent(on disk: any Disk) -> Bool {
-        ![.nothing, .varve].contains(try? FileKind(of: url, on: disk))
+        do {
+            let kind = try FileKind(of: url, on: disk)
+            guard kind == .other else { return kind == .sqlite }
+            return try disk.status(of: url.path)?.length.isMultiple(of: AppleImport.smallestPageLength) == true
+        } catch {
+            // That is the code for a folder.
+            return (error as? VarveError)?.code != .notAStore
+        }
     }
 
     fileprivate func hasNeighbour(on disk: any Disk) -> Bool { (try? FileKind(of: neighbour, on: disk)) == .varve }

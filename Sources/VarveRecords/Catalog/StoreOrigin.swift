@@ -42,7 +42,7 @@ package struct StoreOrigin: Equatable, Codable, Sendable {
 
     /// Whether a widget or another helper created the store, and no app has opened it yet.
     package var isFromHelper: Bool = false
-    /// The program that created the store in an app group, or imported it there.
+    /// The program that created the store in an app group, or imported or moved it there.
     package var founder: String?
     package var imported: Import?
 

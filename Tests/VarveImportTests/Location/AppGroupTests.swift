@@ -100,6 +100,55 @@ import VarveStorage
         #expect(device.takeProblems().map(\.code) == [.unusedStore])
     }
 
+    @Test func twoAppsThatGainOneGroupEachKeepTheirData() throws {
+        let other = Device.Program(device: device, program: "other")
+        try other.configuration().save("theirs")
+        try before.save("ours")
+        #expect(try other.inGroup.configuration().texts() == ["theirs"])
+        #expect(try after.texts() == ["ours"])
+        #expect(device.takeProblems().map(\.code) == [.unusedStore])
+        #expect(try other.inGroup.configuration().texts() == ["theirs"])
+    }
+
+    @Test func removingSparesTheGroupsStoreWhereTheAppKeptItsOwn() throws {
+        let other = Device.Program(device: device, program: "other").inGroup.configuration()
+        try other.save("theirs")
+        try before.save("ours")
+        try ModelContainer.removeStore(for: after)
+        #expect(device.takeProblems().map(\.code) == [.unusedStore])
+        #expect(try device.files == ["default.varve"])
+        #expect(try other.texts() == ["theirs"])
+    }
+
+    @Test(arguments: [false, true])
+    func removingAsksWhichIsMeantIfTheGroupsStoreIsAnothersAndHasOtherModels(givesSchema: Bool) throws {
+        let other = Device.Program(device: device, program: "other").inGroup.configuration()
+        let theirs = ModelContext(try ModelContainer(for: Setting.self, configurations: other))
+        try theirs.transaction { theirs.insert(Setting()) }
+        try before.save("ours")
+        #expect(failure { try ModelContainer.removeStore(for: after) }?.code == .unsupported)
+        var told = givesSchema ? after : try after.open().configurations[0]
+        if givesSchema { told.schema = Schema(Memo.self) }
+        try ModelContainer.removeStore(for: told)
+        #expect(try device.files == ["default.varve"])
+        #expect(try theirs.fetchCount(FetchDescriptor<Setting>()) == 1)
+    }
+
+    @Test func besideAGroupStoreOfTheFirstReleaseAnAppKeepsTheOneThatItUsed() throws {
+        try ModelConfiguration(url: after.url).save("shared")
+        try before.save("own")
+        #expect(try after.texts() == ["own"])
+        #expect(try device.app.inGroup.configuration(group: .identifier(Device.group)).texts() == ["shared"])
+        #expect(device.takeProblems().map(\.code) == [.unusedStore, .unusedStore])
+    }
+
+    @Test func anExtensionFollowsTheStoreThatTheAppStartedInTheGroup() throws {
+        try device.widget.configuration(group: .none).save("private")
+        try after.save("kept")
+        #expect(try widget.texts() == ["kept"])
+        #expect(device.takeProblems().map(\.code) == [.unusedStore])
+    }
+
     @Test func aPrivateStoreOfOtherModelsIsNeitherMovedNorRemoved() throws {
         let settings = ModelContext(try ModelContainer(for: Setting.self, configurations: before))
         try settings.transaction { settings.insert(Setting()) }

@@ -252,6 +252,29 @@ struct FindingAppleStoreTests {
         #expect(try device.files == ["memos.store"])
     }
 
+    @Test(arguments: ["app/Support", "app/Support/app"], ["default.store", "default.store/inside"])
+    func whatOnlyHasTheNameOfAStoreIsPassedOverAndNotRemoved(folder: String, name: String) throws {
+        let file = device.folder.file("\(folder)/\(name)")
+        try file.write(Data("{}".utf8))
+        try device.app.configuration().save("kept")
+        #expect(try device.app.configuration().texts() == ["kept"])
+        try ModelContainer.removeStore(for: device.app.configuration())
+        #expect(try device.files == [file.lastPathComponent])
+        #expect(device.takeProblems().isEmpty)
+    }
+
+    @Test func removingAStoreThatIsNamedForADatabaseTakesThatOnlyIfItIsCoreDatas() throws {
+        let beside = ModelConfiguration(url: original.appendingPathExtension("varve"))
+        try beside.save("secret")
+        try original.write(Data("SQLite format 3\0".utf8) + Data(count: 4080))
+        try ModelContainer.removeStore(for: beside)
+        #expect(try device.files == ["memos.store"])
+        try beside.save("secret")
+        try original.writeAppleStore("secret")
+        try ModelContainer.removeStore(for: beside)
+        #expect(try device.files == [])
+    }
+
     @Test func theImportKeepsTheOriginalsMode() throws {
         try original.writeAppleStore("kept")
         try FileManager.default.setAttributes([.posixPermissions: 0o440], ofItemAtPath: original.path)
