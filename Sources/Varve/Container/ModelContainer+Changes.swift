@@ -26,7 +26,7 @@ extension ModelContainer {
 
     /// The saves of every context and process from now on, in order.
     ///
-    /// A save in this process arrives at once, and one in another within half a second.
+    /// A save in this process arrives at once, and one in another within a tenth of a second.
     public var changes: AsyncStream<Change> {
         AsyncStream(bufferingPolicy: .bufferingNewest(1024)) { continuation in
             let watchers: [StoreWatcher] = core.stores.map { store in

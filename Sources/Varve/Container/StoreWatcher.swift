@@ -2,62 +2,84 @@ import Foundation
 import VarveRecords
 import VarveStorage
 
-/// Reports each save to a store, on a queue of its own, until it is freed.
-// Unchecked: after `init`, `seen` is touched only on `queue`.
+/// Reports the commits to a store, by any context or process, until it is freed. While there are none, it does nothing.
+// Unchecked: after `init`, what changes is touched only on `queue`.
 final class StoreWatcher: @unchecked Sendable {
     private struct Reference {
         weak var watcher: StoreWatcher?
     }
 
-    /// Another process's save is found only by looking, which costs a few microseconds when nothing has changed.
-    private static let interval: DispatchTimeInterval = .milliseconds(400)
+    private enum Listener {
+        case changes(@Sendable (ModelContainer.Change) -> Void)
+        case commits(@Sendable () -> Void)
+    }
+
     private static let watchers: Locked<[UUID: [Reference]]> = Locked([:])
 
     private let store: BoundStore
-    private let report: @Sendable (ModelContainer.Change) -> Void
+    private let listener: Listener
     private let queue: DispatchQueue = DispatchQueue(label: "varve.watcher")
-    private let timer: any DispatchSourceTimer
+    private var fileWatch: FileWatch?
     /// The number of the last save that was reported, or nil if the store could not be read.
     private var seen: UInt64?
+    private weak var seenView: RecordView?
 
-    init(_ store: BoundStore, report: @escaping @Sendable (ModelContainer.Change) -> Void) {
+    /// Reports what each save changed, on a queue of its own.
+    convenience init(_ store: BoundStore, report: @escaping @Sendable (ModelContainer.Change) -> Void) {
+        self.init(store, listener: .changes(report))
+    }
+
+    /// Calls `wake`, on any thread, after a save, a migration or a compaction. It may only schedule work.
+    convenience init(waking wake: @escaping @Sendable () -> Void, afterCommitsTo store: BoundStore) {
+        self.init(store, listener: .commits(wake))
+    }
+
+    private init(_ store: BoundStore, listener: Listener) {
         self.store = store
-        self.report = report
-        seen = try? store.session.read().counters.saves
-        timer = DispatchSource.makeTimerSource(queue: queue)
-        timer.setEventHandler { [weak self] in self?.look() }
+        self.listener = listener
         // The session of a migration stage belongs to its thread, and nobody else can save meanwhile.
-        timer.schedule(
-            deadline: store.isMigrating ? .distantFuture : .now() + Self.interval, repeating: Self.interval,
-            leeway: .milliseconds(100))
-        timer.activate()
-        if !store.isMigrating {
-            Self.watchers.withLock { $0[store.identifier, default: []].append(Reference(watcher: self)) }
+        guard !store.isMigrating else { return }
+        // Listening begins before the first read, so that no save falls between the two.
+        queue.sync {
+            Self.watchers.withLock {
+                $0[store.identifier, default: []].append(Reference(watcher: self))
+            }
+            fileWatch = store.store?.watchFile { [weak self] in self?.lookSoon() }
+            let view: RecordView? = try? store.session.read()
+            (seen, seenView) = (view?.counters.saves, view)
         }
     }
 
-    deinit { timer.cancel() }
-
-    /// Makes the watchers of a store in this process look now.
+    /// Tells the watchers of a store in this process of a save.
     static func announceSave(to store: UUID) {
         let references: [Reference] = watchers.withLock { $0.isEmpty ? [] : $0[store] ?? [] }
         guard !references.isEmpty else { return }
         let live: [StoreWatcher] = references.compactMap(\.watcher)
-        for watcher in live { watcher.queue.async { watcher.look() } }
+        for watcher in live {
+            if case .commits(let wake) = watcher.listener { wake() } else { watcher.lookSoon() }
+        }
         if live.count < references.count { watchers.withLock { $0[store]?.removeAll { $0.watcher == nil } } }
     }
 
+    private func lookSoon() { queue.async { self.look() } }
+
     private func look() {
         let view: RecordView? = try? store.session.read()
-        guard view?.counters.saves != seen else { return }
-        defer { seen = view?.counters.saves }
-        guard let view, let seen, let summaries = try? Journal.summaries(after: seen, in: view) else {
-            return report(ModelContainer.Change(isReset: true))
+        defer { (seen, seenView) = (view?.counters.saves, view) }
+        switch listener {
+        case .commits(let wake): if view == nil || view !== seenView { wake() }
+        case .changes(let report): if view?.counters.saves != seen { changes(upTo: view).forEach(report) }
         }
-        for summary in summaries {
-            var change: ModelContainer.Change = ModelContainer.Change()
+    }
+
+    private func changes(upTo view: RecordView?) -> [ModelContainer.Change] {
+        guard let view, let seen, let summaries = try? Journal.summaries(after: seen, in: view) else {
+            return [ModelContainer.Change(isReset: true)]
+        }
+        return summaries.compactMap { summary in
+            var change = ModelContainer.Change()
             change.add(summary, in: store)
-            if !change.isEmpty { report(change) }
+            return change.isEmpty ? nil : change
         }
     }
 }

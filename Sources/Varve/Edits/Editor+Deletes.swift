@@ -36,6 +36,7 @@ extension Editor {
         guard let record = pending.record(of: model._$state), pending.deletes?.cascade.removeRoot(record) == true else {
             return false
         }
+        feed.tellSubscribers(of: table.store) { $0.noteDeletion(of: [record]) }
         step?.add(edit(model), in: table.store)
         return true
     }
@@ -95,6 +96,7 @@ extension Editor {
 
     /// Tells observers that these records are deleted now, or no longer are.
     func announceDeletion(of records: some Collection<RecordID>) {
+        feed.tellSubscribers(of: table.store) { $0.noteDeletion(of: records) }
         guard table.isObserved else { return }
         for record in records {
             if let model = liveObject(for: record) { feed.noteChangeOfIsDeleted(model) }
@@ -127,6 +129,7 @@ extension Editor {
     func addRoot(_ record: RecordID) -> Bool {
         if pending.deletes == nil { pending.deletes = PendingDeletes() }
         table.hasIndirectChanges = true
+        feed.tellSubscribers(of: table.store) { $0.noteDeletion(of: [record]) }
         return pending.deletes?.cascade.addRoot(record) == true
     }
 

@@ -58,11 +58,14 @@ final class PendingState {
     /// By a binding's ordinal.
     @exclusivity(unchecked) private var newCounts: [Int]
     private let statistics: StatisticsCounter
+    private let feed: ChangeFeed
+    private let store: BoundStore
 
     init(for table: ObjectTable) {
         newCounts = Array(repeating: 0, count: table.store.bindings.count)
         statistics = table.statistics
         entries.reserveCapacity(8)
+        (feed, store) = (table.feed, table.store)
     }
 
     var hasChanges: Bool { changedCount > 0 || deletes?.cascade.hasRoots == true }
@@ -108,7 +111,8 @@ final class PendingState {
     func markGone(_ entry: Int) { entries[entry].kind = .gone }
 
     @inline(__always)
-    func markChanged(_ entry: Int) {
+    func markChanged(_ entry: Int, assigning slot: Int? = nil) {
+        feed.tellSubscribers(of: store) { $0.noteEdit(of: record(of: entry), slot: slot) }
         guard !entries[entry].isChanged else { return }
         entries[entry].isChanged = true
         changedCount += 1
@@ -116,7 +120,7 @@ final class PendingState {
 
     func markChanged(_ entry: Int, slot: Int) {
         if entries[entry].kind == .stored { entries[entry].changedSlots.insert(slot) }
-        markChanged(entry)
+        markChanged(entry, assigning: slot)
         search?.noteEdit(of: entry)
     }
 
@@ -145,6 +149,7 @@ final class PendingState {
 
     /// Lets go of the objects. It may not be used afterwards.
     func removeAll() {
+        feed.tellSubscribers(of: store) { $0.noteEnd(of: self) }
         for index in entries.indices where entries[index].kind == .stored || entries[index].kind == .new {
             entries[index].state.entry = nil
         }

@@ -16,6 +16,7 @@ struct LinkProperty {
         owner = primary ?? model
         state = primary?._$state ?? own
         if primary != nil, !state.isQuiet { state.noteRead(of: owner, relationship.slot) }
+        state.table?.reads?.noteRead(of: relationship)
         if !state.hasAdoptedLinks { LinkAdoption.adopt(from: owner) }
     }
 

@@ -73,6 +73,14 @@ public struct PersistentIdentifier: Hashable, Comparable, Identifiable, Codable,
 
     func resolve(to permanent: PersistentIdentifier) { _ = origin.successor.storeIfNil(Successor(permanent)) }
 
+    /// Reads an identifier that ``encode(to:)`` wrote.
+    // Written out, because where the type has a raw value for `@AppStorage`, Swift would decode that instead.
+    public init(from decoder: any Decoder) throws {
+        let container: KeyedDecodingContainer<CodingKeys> = try decoder.container(keyedBy: CodingKeys.self)
+        origin = try container.decode(Origin.self, forKey: .origin)
+        number = try container.decode(UInt64.self, forKey: .number)
+    }
+
     /// Writes the identifier. A temporary one can be decoded and used only in this process.
     public func encode(to encoder: any Encoder) throws {
         if origin.store == nil { Self.encoded.withLock { if $0[number] == nil { $0[number] = origin } } }
@@ -98,6 +106,8 @@ public struct PersistentIdentifier: Hashable, Comparable, Identifiable, Codable,
         return (left.origin.entity, left.number) < (right.origin.entity, right.number)
     }
 }
+
+extension PersistentIdentifier: NeverStoredAsRawValue {}
 
 extension PersistentIdentifier: CustomStringConvertible {
     /// The model's name and the record's key, for logs.

@@ -94,6 +94,7 @@ extension _ModelState {
     func loadedMembers(of model: any PersistentModel, _ slot: Int) -> ArraySlice<Unmanaged<AnyObject>>? {
         if !isQuiet { noteRead(of: model, slot) }
         guard entry == nil, extras?.lists.isEmpty != false, let batch, let table, !table.hasIndirectChanges,
+            table.reads == nil,
             let members = batch.existingTable(inSlot: slot)?.heldMembers(at: indexInBatch, generation: table.generation)
         else { return nil }
         return members.count <= MemberList.shortCount ? members : nil

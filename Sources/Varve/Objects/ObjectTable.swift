@@ -24,6 +24,8 @@ final class ObjectTable: CascadeLinks {
     @exclusivity(unchecked) var hasLists: Bool = false
     /// For spelling a value to look up.
     lazy var scratchWriters: (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
+    /// Is told of each relationship that is read, while live results evaluate objects.
+    @exclusivity(unchecked) var reads: ReadSet?
     /// How many `let` relationships are being loaded, one inside the other.
     var constantDepth: Int = 0
 

@@ -39,6 +39,9 @@ package struct ValueCodec<Value>: @unchecked Sendable {
     }
 }
 
+/// A type that has a raw value only on some systems, and must be stored alike on all.
+package protocol NeverStoredAsRawValue {}
+
 private enum CodecKind { case plain, rawValue, structured }
 
 extension ValueCodec {
@@ -69,7 +72,9 @@ extension ValueCodec {
 
     private static var rawValueCodec: Any? {
         // Apps give collections a raw value for `@AppStorage`, which must not change how they are stored.
-        guard !(Value.self is any StandardCollection.Type) else { return nil }
+        guard !(Value.self is any StandardCollection.Type), !(Value.self is any NeverStoredAsRawValue.Type) else {
+            return nil
+        }
         return (Value.self as? any RawRepresentable.Type)?.rawValueCodec
     }
 

@@ -9,6 +9,7 @@ extension PredicateExpressions {
     where Root.Output: StringProtocol, Other.Output: StringProtocol {
         let root: Root
         let other: Other
+        let name: String
         let call: @Sendable (String, String) -> Output
 
         /// Calls the method.
@@ -23,7 +24,7 @@ extension PredicateExpressions {
     public static func build_localizedStandardContains<Root, Other>(
         _ root: Root, _ other: Other
     ) -> _StringCall<Root, Other, Bool> {
-        _StringCall(root: root, other: other) { $0.localizedStandardContains($1) }
+        _StringCall(root: root, other: other, name: "localizedStandardContains") { $0.localizedStandardContains($1) }
     }
 
     // swift-format-ignore: AlwaysUseLowerCamelCase
@@ -32,7 +33,7 @@ extension PredicateExpressions {
     public static func build_localizedCompare<Root, Other>(
         _ root: Root, _ other: Other
     ) -> _StringCall<Root, Other, ComparisonResult> {
-        _StringCall(root: root, other: other) { $0.localizedCompare($1) }
+        _StringCall(root: root, other: other, name: "localizedCompare") { $0.localizedCompare($1) }
     }
 
     // swift-format-ignore: AlwaysUseLowerCamelCase
@@ -41,11 +42,16 @@ extension PredicateExpressions {
     public static func build_caseInsensitiveCompare<Root, Other>(
         _ root: Root, _ other: Other
     ) -> _StringCall<Root, Other, ComparisonResult> {
-        _StringCall(root: root, other: other) { $0.caseInsensitiveCompare($1) }
+        _StringCall(root: root, other: other, name: "caseInsensitiveCompare") { $0.caseInsensitiveCompare($1) }
     }
 }
 
 extension PredicateExpressions._StringCall: Sendable where Root: Sendable, Other: Sendable {}
+
+extension PredicateExpressions._StringCall: CustomReflectable {
+    /// Has the method's name in place of its closure, so that two predicates can be compared.
+    public var customMirror: Mirror { Mirror(self, children: ["root": root, "name": name, "other": other]) }
+}
 
 extension PredicateExpressions._StringCall: Codable {
     private static var refusal: VarveError {

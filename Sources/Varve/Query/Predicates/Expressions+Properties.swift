@@ -6,6 +6,7 @@ extension PredicateExpressions.KeyPath {
     func term(in compiler: PredicateCompiler) -> Term<Output> {
         let base: Term<Root.Output> = compiler.term(root)
         let path: KeyPath<Root.Output, Output> = keyPath
+        compiler.reads?.note(path, of: base)
         guard let records = base.records else { return base.map { $0[keyPath: path] } }
         return (records.isList ? size(of: records) : property(at: path, of: records)) ?? compiler.unknown()
     }

@@ -12,6 +12,8 @@ extension CompilableExpression {
 final class PredicateCompiler {
     /// Whether some part cannot be read from rows.
     private(set) var needsObjects: Bool = false
+    /// Is told of each property that the predicate names.
+    var reads: ReadSet?
 
     private var variables: [(key: PredicateExpressions.VariableID, term: AnyObject)] = []
 

@@ -51,7 +51,9 @@ final class ShapeProbe {
     }
 
     private func examineInsides<Value: Decodable>(of type: Value.Type) -> Finding {
-        if let raw = type as? any RawRepresentable.Type, let rawType = raw.rawValueType {
+        if !(type is any NeverStoredAsRawValue.Type), let raw = type as? any RawRepresentable.Type,
+            let rawType = raw.rawValueType
+        {
             return raw.finding(storedAs: rawType, with: self)
         }
         if let index = enclosing.lastIndex(where: { $0.type == type }) {
