@@ -66,7 +66,7 @@ struct Options {
     var tenfold: Options {
         var larger: Options = self
         (larger.noteCount, larger.rounds, larger.runsPeers) = (10 * noteCount, 1, false)
-        larger.phases.removeAll { $0.target == nil }
+        larger.phases.removeAll { $0.target == nil || $0.group == .live }
         return larger
     }
 

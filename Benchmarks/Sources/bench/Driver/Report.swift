@@ -17,7 +17,8 @@ struct Report: CustomStringConvertible {
 
     /// Compares Varve's figures with those for ten times the notes.
     func growth(to larger: [PhaseResult]) -> String {
-        let rows: [[String]] = zip(results.filter { $0.target != nil }, larger).map { small, large in
+        let rows: [[String]] = zip(results.filter { $0.target != nil && $0.name != "live" }, larger).map {
+            small, large in
             func factor(_ figure: (Measurement) -> Double, limit: Double) -> String {
                 let factor: Double = large.varve.median(figure) / small.varve.median(figure)
                 return String(format: "%.2fx", factor) + (factor > limit && hasTargets ? ", missed" : "")
@@ -68,6 +69,10 @@ struct Report: CustomStringConvertible {
             guard let result = results.first(where: { $0.name == name }) else { continue }
             lines.append("- Microseconds a \(name): \(both(result) { $0.seconds * 1e6 / Double(count) }).")
         }
+        if let live = results.first(where: { $0.name == "live" }) {
+            let times: String = both(live) { $0.figures["µs at the median"] ?? 0 }
+            lines.append("- Microseconds for a live list to catch up, at the median: \(times).")
+        }
         for result in results where ["convert", "transform"].contains(result.name) {
             lines.append(
                 "- MiB in the file after \(result.name): \(both(result) { Double($0.fileBytes) / 1_048_576 }).")
@@ -97,8 +102,10 @@ struct Report: CustomStringConvertible {
             .map { name, rounds in "\(name) \(number(rounds.median(figure)))" }.joined(separator: ", ")
     }
 
+    /// A live list holds a key and sort values for each result, so the bound is not for it.
     private func isTooHungry(_ result: PhaseResult) -> Bool {
-        hasTargets && result.target != nil && result.varve.contains { $0.peakBytes >= 150 << 20 }
+        hasTargets && result.target != nil && result.name != "live"
+            && result.varve.contains { $0.peakBytes >= 150 << 20 }
     }
 
     private func cores(_ rounds: [Measurement]) -> String {

@@ -3,7 +3,7 @@ struct Phase {
     typealias Job = (_ path: String, Workload) throws -> Measurement
 
     /// The stores of one kind. The first phase of a group makes the store that the others start from.
-    enum Group: String { case notes, lists, trees, machine }
+    enum Group: String { case notes, live, lists, trees, machine }
 
     enum Access {
         case creates
@@ -21,9 +21,9 @@ struct Phase {
     let varve: Job
     var peer: Job?
 
-    var peerName: String { group == .notes ? "SQLite" : "LMDB" }
+    var peerName: String { group == .trees ? "LMDB" : "SQLite" }
 
-    static var all: [Phase] { notes + extras + trees + machine }
+    static var all: [Phase] { notes + live + extras + trees + machine }
 
     private static var notes: [Phase] {
         [
@@ -57,6 +57,15 @@ struct Phase {
             Phase(
                 name: "open", title: "Open and fetch one note", access: .reads, varve: VarveNotes.open,
                 peer: SQLiteNotes.open),
+        ]
+    }
+
+    private static var live: [Phase] {
+        [
+            Phase(
+                name: "live", title: "A live list catches up, 200 times", group: .live, access: .creates, target: 0.02,
+                varve: { try LiveWorkload(count: $1.noteCount).measure(VarveLiveList.self, at: $0) },
+                peer: { try LiveWorkload(count: $1.noteCount).measure(SQLiteLiveList.self, at: $0) })
         ]
     }
 
