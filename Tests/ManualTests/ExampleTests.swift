@@ -10,6 +10,7 @@ struct Example: CustomTestStringConvertible {
     let source: String
 
     /// The recipes are parts of programs. `RecipePageTests` checks that each is code of a test that runs it.
+    /// The examples that import SwiftUI are built by the package in Tests/SwiftUI.
     static func all() throws -> [Example] {
         let root = URL(filePath: #filePath).appending(path: "../../..").standardized
         let manual = try FileManager.default.contentsOfDirectory(
@@ -17,10 +18,9 @@ struct Example: CustomTestStringConvertible {
         let pages = manual.filter { $0.pathExtension == "md" && $0.lastPathComponent != "MigrationRecipes.md" }
         return try (pages + [root.appending(path: "README.md")]).flatMap { page in
             try String(contentsOf: page, encoding: .utf8).components(separatedBy: "```swift\n").dropFirst()
-                .enumerated().map { place, rest in
-                    Example(
-                        testDescription: "\(page.lastPathComponent), example \(place + 1)",
-                        source: rest.components(separatedBy: "```")[0])
+                .map { $0.components(separatedBy: "```")[0] }.filter { !$0.contains("import SwiftUI") }
+                .enumerated().map { place, source in
+                    Example(testDescription: "\(page.lastPathComponent), example \(place + 1)", source: source)
                 }
         }
     }
