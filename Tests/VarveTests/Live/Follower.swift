@@ -34,6 +34,7 @@ final class Follower<Model: PersistentModel, Title: Hashable> {
 
 /// Lets other work on the caller's actor run, until `condition` holds or far too much time has passed.
 func wait(isolation: isolated (any Actor)? = #isolation, until condition: () -> Bool) async throws {
-    for _ in 0..<30_000 where !condition() { try await Task.sleep(for: .milliseconds(2)) }
+    let deadline = ContinuousClock.now + .seconds(300)
+    while !condition(), .now < deadline { try await Task.sleep(for: .milliseconds(2)) }
     try #require(condition())
 }

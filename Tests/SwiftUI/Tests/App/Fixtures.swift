@@ -45,7 +45,8 @@ final class Library {
 extension Host {
     /// Lets the main actor run until the texts are these, or far too much time has passed.
     func expect(_ expected: [String], sourceLocation: SourceLocation = #_sourceLocation) async throws {
-        for _ in 0..<10_000 where texts != expected { try await Task.sleep(for: .milliseconds(2)) }
+        let deadline = ContinuousClock.now + .seconds(60)
+        while texts != expected, .now < deadline { try await Task.sleep(for: .milliseconds(2)) }
         #expect(texts == expected, sourceLocation: sourceLocation)
     }
 }
