@@ -13,7 +13,8 @@ import Testing
             {
                 let text = try String(contentsOf: folder.appending(path: file), encoding: .utf8)
                 let declared = Set(text.matches(of: /\b(?:protocol|struct|class|enum|actor) (\w+)/).map(\.1))
-                for match in text.matches(of: /extension (?:\w+\.)*(\w+): (?:@\w+ )?(\w+)/.wordBoundaryKind(.simple)) {
+                let conformance = /extension (?:\w+\.)*(\w+): (?:@\w+ )?(?:\w+\.)*(\w+)/.wordBoundaryKind(.simple)
+                for match in text.matches(of: conformance) {
                     checked += 1
                     // `Sendable` leaves no trace in the binary.
                     if match.2 == "Sendable" || declared.contains(match.1) || declared.contains(match.2) { continue }
@@ -22,7 +23,12 @@ import Testing
             }
         }
         #expect(checked > 50)
-        // Both of these are the system's, so it stands beside the one cast that finds it.
-        #expect(strays == ["Values/ValueCodec.swift: AttributedString: Codable"])
+        let allowed = [
+            // Both of these are the system's, so it stands beside the one cast that finds it.
+            "Values/ValueCodec.swift: AttributedString: Codable",
+            // No cast needs this one. An app's `@AppStorage` names it.
+            "SwiftUI/PersistentIdentifier+Storage.swift: PersistentIdentifier: RawRepresentable",
+        ]
+        #expect(strays == allowed)
     }
 }
