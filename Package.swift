@@ -83,5 +83,5 @@ let package: Package = Package(
 // the object layer, and `.ci/run` asks for them with this.
 if Context.environment["VARVE_TESTS"] == "objects" {
     package.targets.removeAll { $0.isTest && $0.name != "VarveTests" }
-    package.targets.first { $0.name == "VarveTests" }?.exclude = ["Container", "Migration", "Query"]
+    package.targets.first { $0.name == "VarveTests" }?.exclude = ["Container", "Live", "Migration", "Query"]
 }

@@ -11,7 +11,7 @@ public struct ConflictPolicy<Model: PersistentModel>: @unchecked Sendable {
 
     private let kind: Kind
 
-    /// The save throws `.uniqueViolation`, with a ``VarveStorage/VarveError/conflict``.
+    /// The save throws `.uniqueViolation`, whose `conflict` is a ``UniqueConflict``.
     public static var fail: Self { Self(kind: .fail) }
     /// The record keeps its values and links.
     public static var ignore: Self { updateOnly([]) }

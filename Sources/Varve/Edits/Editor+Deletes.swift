@@ -66,7 +66,7 @@ extension Editor {
         return try pending.object(for: record.key, in: registry) ?? table.object(for: record.key, in: registry)
     }
 
-    /// Brings cascades up to date. An edit passes false, since it may be one of a run that leaves lists uncompared.
+    /// Brings cascades up to date. Using a relationship passes false, since it may be part of a run of appends.
     @inline(__always)
     func settleDeletes(comparingLists: Bool = true) {
         guard let deletes = pending.deletes, !deletes.cascade.isSettled else { return }

@@ -102,7 +102,7 @@ extension Editor {
             other === side.opposite
                 ? list.knownLast !== model : other === side && side.opposite.isToOne && owner !== model && !isLending
         }
-        settleDeletes(comparingLists: !isLending)
+        settleDeletes(comparingLists: false)
     }
 
     private func currentKey(of model: AnyModel) -> RecordKey? {

@@ -33,6 +33,10 @@ struct LinkProperty {
         let name: String = "\(relationship.owner.name).\(relationship.name)"
         if last == nil, !state.isDeleted {
             guard let table = state.table, state.lifecycle == .stored, !isEdited else {
+                if state.table?.missingTargetCount != nil {
+                    state.table?.missingTargetCount? += 1
+                    return Materializer.makePlaceholder(of: relationship.target)
+                }
                 fatalError(
                     "\(name) is not optional, and has no \(relationship.targetName). "
                         + "Assign one before reading it, or make the property optional.")

@@ -32,9 +32,7 @@ final class ResultReader<Model: PersistentModel> {
         let compiler = PredicateCompiler()
         compiler.reads = reads
         let term: Term<Bool> = compiler.compile(predicate, at: place)
-        condition = Condition(term: term, needsObjects: compiler.needsObjects) {
-            try predicate.evaluate(unsafeDowncast($0, to: Model.self))
-        }
+        condition = Condition(predicate, term: term, needsObjects: compiler.needsObjects)
     }
 
     /// The first `limit` matches, or all, in order. It also gives the query that found them.

@@ -26,6 +26,8 @@ final class ObjectTable: CascadeLinks {
     lazy var scratchWriters: (ByteWriter, ByteWriter) = (ByteWriter(), ByteWriter())
     /// Is told of each relationship that is read, while live results evaluate objects.
     @exclusivity(unchecked) var reads: ReadSet?
+    /// Set while a query reads objects: how many non-optional to-ones it has found without a target.
+    @exclusivity(unchecked) var missingTargetCount: Int?
     /// How many `let` relationships are being loaded, one inside the other.
     var constantDepth: Int = 0
 
@@ -59,6 +61,14 @@ final class ObjectTable: CascadeLinks {
         let registry = Registry(store.bindings[ordinal], in: self)
         registries[ordinal] = registry
         return registry
+    }
+
+    /// Runs a query's code on objects. A non-optional to-one that the app has yet to assign does not trap meanwhile, but
+    /// gives a placeholder, and then the result is not complete.
+    func evaluate<Result>(_ body: () throws -> Result) rethrows -> (result: Result, isComplete: Bool) {
+        let outer: Int? = exchange(&missingTargetCount, with: 0)
+        defer { missingTargetCount = outer }
+        return (try body(), missingTargetCount == 0)
     }
 
     /// A rank above all that were given out.

@@ -32,6 +32,18 @@ import Varve
         #expect(message(of: result).contains("Job.owner is not optional"))
     }
 
+    @Test func aFetchPassesOverAToOneThatIsWithoutATargetForNow() throws {
+        let store = try TestStore([Job.self])
+        let (kept, moving) = (Job(for: Owner()), Job(for: Owner()))
+        try store.save(kept, moving)
+        moving.owner.jobs.removeAll()
+        var jobs = FetchDescriptor<Job>(sortBy: [SortDescriptor(\.owner.jobs.count)])
+        jobs.relationshipKeyPathsForPrefetching = [\.owner.jobs]
+        #expect(try store.context.fetch(jobs) == [moving, kept])
+        jobs.predicate = #Predicate { $0.owner.jobs.count < 5 }
+        #expect(try store.context.fetch(jobs) == [kept])
+    }
+
     @Test func anIdentifierOfAModelThatIsGoneGivesADeletedObjectOfNoClass() throws {
         let identifier = Desk.Note("n").persistentModelID
         let standIn = try TestStore([Job.self]).context.model(for: identifier)

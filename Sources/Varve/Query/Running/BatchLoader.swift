@@ -67,7 +67,7 @@ final class BatchLoader {
             try ListLoader(relationship, from: registry).prefetch(for: batch)
         }
         // The first read of each step loads it for the whole batch.
-        for chain in chains { stored.forEach(chain) }
+        for chain in chains { _ = table.evaluate { stored.forEach(chain) } }
         try table.failures.checkFetch()
     }
 

@@ -26,9 +26,7 @@ final class QueryRun {
         if let predicate = descriptor.predicate {
             let compiler: PredicateCompiler = PredicateCompiler()
             let term: Term<Bool> = compiler.compile(predicate, at: place)
-            condition = Condition(term: term, needsObjects: compiler.needsObjects) {
-                try predicate.evaluate(unsafeDowncast($0, to: Model.self))
-            }
+            condition = Condition(predicate, term: term, needsObjects: compiler.needsObjects)
         } else {
             condition = nil
         }

@@ -1,3 +1,4 @@
+import Foundation
 import VarveRecords
 
 /// A predicate in both its forms.
@@ -6,6 +7,16 @@ struct Condition {
     let term: Term<Bool>
     let needsObjects: Bool
     let evaluate: (AnyModel) throws -> Bool
+
+    init<Model: PersistentModel>(_ predicate: Predicate<Model>, term: Term<Bool>, needsObjects: Bool) {
+        self.term = term
+        self.needsObjects = needsObjects
+        evaluate = { model in
+            let test: () throws -> Bool = { try predicate.evaluate(unsafeDowncast(model, to: Model.self)) }
+            guard let (isMatch, isComplete) = try model._$state.table?.evaluate(test) else { return try test() }
+            return isMatch && isComplete
+        }
+    }
 }
 
 /// Reads stored records, and emits those that satisfy a condition, in the same order.

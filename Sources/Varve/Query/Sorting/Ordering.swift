@@ -50,7 +50,11 @@ struct SortTerm {
             return .other(CollatedText(text: text) { comparator.compare($0, $1) })
         }
         isDescending = descriptor.order == .reverse
-        readObject = { convert(unsafeDowncast($0, to: Model.self)[keyPath: keyPath]) }
+        readObject = { model in
+            let read: () -> SortValue = { convert(unsafeDowncast(model, to: Model.self)[keyPath: keyPath]) }
+            guard let (value, isComplete) = model._$state.table?.evaluate(read) else { return read() }
+            return isComplete ? value : .none
+        }
 
         if Model.isIdentifier(keyPath) { readRow = { _, key in .other(PersistentIdentifier(key, in: binding.origin)) } }
         guard let (property, suffix) = Self.split(keyPath, in: binding.layout), let attribute = property.attribute,
