@@ -62,7 +62,7 @@ struct StorePlaces: Sendable {
         var identifier: String?
         do {
             identifier = try group.identifier(forStore: name, in: environment)
-            try Self.requireInside(name, calling: "name")
+            try Self.requireInside("\(name).varve", calling: "name")
             try Self.requireInside(identifier ?? "", calling: "app group")
         } catch {
             refusal = error as? VarveError

@@ -259,4 +259,10 @@ import VarveStorage
         try ModelConfiguration("../b", url: device.folder.file()).save("kept")
         #expect(try device.files == ["a..b.varve", "test.varve"])
     }
+
+    @Test func twoDotsAloneAreAPlainName() throws {
+        try device.app.configuration("..").save("kept")
+        #expect(try device.app.configuration("..").texts() == ["kept"])
+        #expect(device.app.configuration("..").url.lastPathComponent == "...varve")
+    }
 }
