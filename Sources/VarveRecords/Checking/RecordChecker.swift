@@ -11,12 +11,13 @@ package final class RecordChecker {
         package let entity: String?
         package let description: String
         /// Whether the bytes are sound, and only a relationship has too few or too many targets.
-        package fileprivate(set) var breaksRule: Bool = false
+        package let breaksRule: Bool
 
-        package init(offset: UInt64?, entity: String?, description: String) {
+        package init(offset: UInt64?, entity: String?, description: String, breaksRule: Bool = false) {
             self.offset = offset
             self.entity = entity
             self.description = description
+            self.breaksRule = breaksRule
         }
     }
 
@@ -67,7 +68,9 @@ package final class RecordChecker {
         let limited: [(RelationshipDefinition, LinkReader)] = entity.relationships
             .filter { $0.definition.limitsCount || !$0.definition.isToMany }.map { ($0.definition, view.links($0.end)) }
         while try rows.next() {
-            func report(_ fault: String) { self.report("\(rows.key) \(fault)", of: entity, at: rows.fileOffset) }
+            func report(_ fault: String, breaksRule: Bool = false) {
+                self.report("\(rows.key) \(fault)", of: entity, at: rows.fileOffset, breaksRule: breaksRule)
+            }
             if rows.key > view.counters.lastKey(of: entity.id) { report("has a key that was never given out") }
             for (column, attribute) in entity.attributes.enumerated() where (try? rows.row.value(at: column)) == nil {
                 let name: String = attribute.definition.name
@@ -78,9 +81,7 @@ package final class RecordChecker {
             for column in rows.row.unfilledColumns { report("lacks its \(entity.attributes[column].definition.name)") }
             for (definition, links) in limited {
                 guard let objection = definition.objection(toCount: try links.count(of: rows.key)) else { continue }
-                let count: Int = findings.count
-                report("breaks a rule: \(definition.name) \(objection)")
-                if findings.count > count { findings[count].breaksRule = true }
+                report("breaks a rule: \(definition.name) \(objection)", breaksRule: true)
             }
         }
     }
@@ -201,8 +202,10 @@ package final class RecordChecker {
         }
     }
 
-    private func report(_ fault: String, of entity: Entity, at offset: UInt64?) {
-        findings.append(Finding(offset: offset, entity: entity.name, description: "\(entity.name) \(fault)"))
+    private func report(_ fault: String, of entity: Entity, at offset: UInt64?, breaksRule: Bool = false) {
+        findings.append(
+            Finding(offset: offset, entity: entity.name, description: "\(entity.name) \(fault)", breaksRule: breaksRule)
+        )
     }
 }
 
