@@ -137,6 +137,13 @@ struct Phase {
             Phase(
                 name: "disk-write", title: "The disk: sequential writes", group: .machine, access: .creates,
                 varve: MachineLimits.write),
+            Phase(
+                name: "disk-read", title: "The disk's cache: the two reads of a fetch", group: .machine,
+                access: .creates,
+                varve: MachineLimits.read),
+            Phase(
+                name: "objects", title: "Swift: a plain object for each note", group: .machine, access: .creates,
+                varve: MachineLimits.objects),
         ]
     }
 }
