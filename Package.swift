@@ -30,7 +30,8 @@ let package: Package = Package(
 
         .target(name: "VarveDefinitions"),
         .target(name: "VarveRecords", dependencies: ["VarveStorage", "VarveDefinitions"]),
-        .testTarget(name: "VarveRecordsTests", dependencies: ["VarveRecords", "VarveStorage", "TestSupport"]),
+        .testTarget(
+            name: "VarveRecordsTests", dependencies: ["VarveRecords", "VarveStorage", "SimulatedDisk", "TestSupport"]),
 
         .target(name: "VarveImport", dependencies: ["VarveStorage", "VarveRecords"]),
         .testTarget(name: "VarveImportTests", dependencies: ["VarveImport", "Varve", "SimulatedDisk", "TestSupport"]),

@@ -10,8 +10,12 @@ package final class RecordView: Sendable {
     package let counters: Counters
     /// The catalog's routes, worked out once.
     package let routes: [Catalog.Route]
+    /// Handed on from each view to the next.
+    let lookupTables: LookupTables
 
-    init(snapshot: Snapshot, catalog: Catalog, counters: Counters, routes: [Catalog.Route]) {
+    init(snapshot: Snapshot, catalog: Catalog, counters: Counters, routes: [Catalog.Route], lookupTables: LookupTables)
+    {
+        self.lookupTables = lookupTables
         self.snapshot = snapshot
         self.catalog = catalog
         self.counters = counters
@@ -22,7 +26,9 @@ package final class RecordView: Sendable {
     package convenience init?(_ snapshot: Snapshot, after earlier: RecordView? = nil) throws {
         let counters: Counters = try Counters(in: snapshot)
         if let earlier, earlier.counters.epoch == counters.epoch {
-            self.init(snapshot: snapshot, catalog: earlier.catalog, counters: counters, routes: earlier.routes)
+            self.init(
+                snapshot: snapshot, catalog: earlier.catalog, counters: counters, routes: earlier.routes,
+                lookupTables: earlier.lookupTables)
             return
         }
         guard let bytes = try Self.catalogKey.withSpan(snapshot[.meta].value(for:)) else {
@@ -32,31 +38,24 @@ package final class RecordView: Sendable {
             return nil
         }
         let catalog: Catalog = try Catalog(decoding: Data(bytes))
-        self.init(snapshot: snapshot, catalog: catalog, counters: counters, routes: catalog.routes)
+        self.init(
+            snapshot: snapshot, catalog: catalog, counters: counters, routes: catalog.routes,
+            lookupTables: LookupTables())
     }
 
     package func count(of entity: EntityID) -> Int { snapshot[.rows(entity)].count }
     package func rows(of entity: Entity) -> RowCursor { RowCursor(entity, in: snapshot) }
     /// Lends the row of one record, if that exists. For a single record this is cheaper than a cursor.
     package func withRow(_ key: RecordKey, of entity: Entity, _ body: (Row) throws -> Void) throws {
+        guard let entry = try snapshot.row(key, of: entity.id) else { return }
         let row = Row(entity)
-        try load(key, of: entity.id, into: row) { try body(row) }
-    }
-
-    /// The same, for a caller that has a ``Row`` of the entity to use again.
-    package func load(_ key: RecordKey, of entity: EntityID, into row: Row, _ body: () throws -> Void) throws {
-        guard let entry = try key.withSpan(snapshot[.rows(entity)].entry(atOrBefore:)), entry.isMatch else { return }
-        try entry.withValue { bytes in
-            try row.load(bytes, as: key, in: snapshot)
-            defer { row.releaseLargeValues() }
-            try body()
-        }
+        try row.load(entry, as: key, in: snapshot) { try body(row) }
     }
 
     package func links(_ end: LinkEnd) -> LinkReader { LinkReader(end, in: snapshot) }
 
     package func index(_ index: Entity.Index, of entity: Entity) -> IndexReader {
-        IndexReader(index, of: entity, in: snapshot)
+        IndexReader(index, of: entity, in: snapshot, tables: lookupTables)
     }
 
     package func route(_ end: LinkEnd) throws -> Catalog.Route {
@@ -93,5 +92,13 @@ package final class RecordView: Sendable {
             }
             return "\(name): \(target?.description ?? "nil")"
         }.joined(separator: ", ")
+    }
+}
+
+extension Snapshot {
+    /// A record's entry among the rows, if it exists.
+    package func row(_ key: RecordKey, of entity: EntityID) throws -> Tree.Entry? {
+        let entry: Tree.Entry? = try key.withSpan { try self[.rows(entity)].entry(atOrBefore: $0) }
+        return entry?.isMatch == true ? entry : nil
     }
 }

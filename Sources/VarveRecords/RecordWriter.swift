@@ -48,7 +48,8 @@ package final class RecordWriter {
             return lastView
         }
         let view: RecordView = RecordView(
-            snapshot: transaction.snapshot, catalog: catalog, counters: counters, routes: routes)
+            snapshot: transaction.snapshot, catalog: catalog, counters: counters, routes: routes,
+            lookupTables: lastView?.lookupTables ?? LookupTables())
         lastView = view
         return view
     }

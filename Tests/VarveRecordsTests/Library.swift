@@ -31,9 +31,12 @@ final class Library {
     let session: StoreSession
     var policy = RunPolicy()
 
-    init() throws {
-        store = try Store.openRecords(path: "/library", on: MemoryDisk())
-        try store.write { _ = try RecordWriter($0, creating: Catalog(Self.schema)) }
+    /// A second library on one disk is another handle on the same store.
+    init(on disk: any Disk = MemoryDisk(), options: Store.Options = Store.Options()) throws {
+        store = try Store.openRecords(path: "/library", on: disk, options: options)
+        if try RecordView(store.snapshot()) == nil {
+            try store.write { _ = try RecordWriter($0, creating: Catalog(Self.schema)) }
+        }
         session = try StoreSession(store)
     }
 

@@ -96,7 +96,7 @@ public struct ModelConfiguration: Hashable, Identifiable, Sendable {
         get { problemHandler }
         set { problemHandler = newValue }
     }
-    /// How many bytes of the file to keep in memory. The default is 32 MiB.
+    /// How many bytes to keep in memory, of the file and of tables for its unique indexes. The default is 32 MiB.
     public var cacheSize: Int = Store.Options().cacheSize
     /// How many seconds to wait for another writer that makes no progress, before throwing `.busy`. The default is 30.
     public var busyTimeout: TimeInterval = Store.Options().busyTimeout

@@ -10,8 +10,7 @@ final class BatchObjects {
     let registry: Registry
     let batch: FetchBatch
 
-    private let row: Row
-    private let materializer: Materializer
+    private let materializer: TransientMaterializer
 
     init(_ layout: ModelLayout, in context: ModelContext, keys: [RecordKey]) throws {
         self.context = context
@@ -21,8 +20,7 @@ final class BatchObjects {
         registry = table.registry(for: binding)
         batch = FetchBatch(keys: keys, in: table)
         batch.isPassing = true
-        row = Row(binding.entity)
-        materializer = Materializer(row, in: registry)
+        materializer = TransientMaterializer(in: registry)
     }
 
     deinit {
@@ -37,11 +35,11 @@ final class BatchObjects {
     /// Nil for a record that has been deleted. `bytes` are its row, if known.
     ///
     /// The caller releases the registry's transient object.
-    func visit(_ index: Int, bytes: ByteSpan?) throws -> AnyObject? {
+    func visit(_ index: Int, bytes: ByteSpan?) throws -> AnyModel? {
         let key: RecordKey = batch.keys[index]
         if let bytes, !table.hasIndirectChanges, registry[key] == nil {
-            try row.load(bytes)
-            return try materializer.makeTransientObject(at: index, of: batch)
+            try materializer.row.load(bytes)
+            return try materializer.makeObject(at: index, of: batch)
         }
         guard let model = try table.object(for: key, in: registry), !model._$state.isDeleted else { return nil }
         batch.takeIn(model._$state, at: index)

@@ -11,14 +11,14 @@ final class BatchPart {
 
     let session: StageSession
     /// The indices in the batch that have yet to have their turn.
-    var rest: Range<Int>
+    @exclusivity(unchecked) var rest: Range<Int>
     /// The table that the closure changes, if any.
-    var changed: ObjectTable?
+    @exclusivity(unchecked) var changed: ObjectTable?
     /// The bytes of the changes that are held outside that table.
-    var patchBytes: Int = 0
+    @exclusivity(unchecked) var patchBytes: Int = 0
 
-    private var unsavedBytes: Int = 0
-    private var weighedEntries: Int = 0
+    @exclusivity(unchecked) private var unsavedBytes: Int = 0
+    @exclusivity(unchecked) private var weighedEntries: Int = 0
     private let scratch: ByteWriter = ByteWriter()
 
     private init(_ rest: Range<Int>, in session: StageSession) { (self.rest, self.session) = (rest, session) }
@@ -37,11 +37,14 @@ final class BatchPart {
 
     /// Called after each turn.
     func isFull(reading old: ObjectTable) -> Bool {
-        if let pending = changed?.editor?.pending {
-            for entry in pending.entries.dropFirst(weighedEntries) where entry.isChanged { weigh(entry) }
-            weighedEntries = pending.entries.count
+        var loadedBytes: Int = old.statistics.largeValueBytes
+        if let changed {
+            loadedBytes += changed.statistics.largeValueBytes
+            if let pending = changed.editor?.pending, pending.entries.count != weighedEntries {
+                for entry in pending.entries.dropFirst(weighedEntries) where entry.isChanged { weigh(entry) }
+                weighedEntries = pending.entries.count
+            }
         }
-        let loadedBytes: Int = old.statistics.largeValueBytes + (changed?.statistics.largeValueBytes ?? 0)
         return loadedBytes + unsavedBytes + patchBytes >= Self.byteLimit
     }
 

@@ -50,10 +50,10 @@ final class Transformer {
         let saves: UInt64 = batch.retyping == nil ? 0 : new.table.view.counters.saves
         // Observing the old object tells which of its properties the closure reads.
         let reads: Observers? = batch.retyping == nil ? nil : Observers()
-        if let reads { old.registry.binding.layout.model(past)._$state.makeExtras().observers = reads }
+        if let reads { past._$state.makeExtras().observers = reads }
         try body(past, model)
         let binding: EntityBinding = new.registry.binding
-        let state: _ModelState = binding.layout.model(model)._$state
+        let state: _ModelState = model._$state
         let pending: PendingState? = new.table.editor?.pending
         let changed: SlotSet = pending?.changedSlots(of: state) ?? SlotSet()
         // A save in the closure leaves no trace of what was assigned.

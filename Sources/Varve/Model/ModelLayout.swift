@@ -12,13 +12,12 @@ final class ModelLayout: @unchecked Sendable {
     let properties: [Property]
     /// A relationship's place here is its ``Relationship/ordinal``.
     let relationships: [Relationship]
-    /// Makes an object with the attributes of a row.
-    let makeObject: (_Row) throws -> AnyModel
     /// An object of this class as a model, without the cost of a cast.
     let model: (AnyObject) -> AnyModel
     /// Tells a registrar what happens to an object's `isDeleted`.
     let reportIsDeleted: (Property.Event, AnyObject, ObservationRegistrar) -> Void
 
+    private let defersDefaults: Bool
     private let bySlot: [Property?]
     private let unique: [[AnyKeyPath]]
     private let indexes: [[AnyKeyPath]]
@@ -33,9 +32,7 @@ final class ModelLayout: @unchecked Sendable {
         self.unique = unique
         self.indexes = indexes
         model = { unsafeDowncast($0, to: Model.self) }
-        makeObject =
-            defersDefaults
-            ? { row in try row.skippingDefaults(of: Model.self) { try Model(_$row: row) } } : { try Model(_$row: $0) }
+        self.defersDefaults = defersDefaults
         reportIsDeleted = Property.reporter(for: \Model.isDeleted)
 
         self.properties = properties.map(\.property)
@@ -50,6 +47,12 @@ final class ModelLayout: @unchecked Sendable {
     var hasConstants: Bool { properties.contains(where: \.isConstant) }
     /// The slot by which observers know `isDeleted`.
     var isDeletedSlot: Int { slotCount }
+
+    /// Makes an object with the attributes of a row.
+    @inline(__always)
+    func makeObject(_ row: _Row) throws -> AnyModel {
+        try defersDefaults ? row.skippingDefaults(of: type) { try type.init(_$row: row) } : type.init(_$row: row)
+    }
 
     /// Whether an initializer has left a member in one of the object's relationships.
     func hasInitialLinks(_ model: AnyObject) -> Bool { relationships.contains { $0.hasInitialMembers(model) } }

@@ -44,5 +44,6 @@ extension PersistentModel {
     public func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
 
     /// The stored properties of the object's class.
+    @inline(__always)
     var _$layout: ModelLayout { Self._$description.layout }
 }

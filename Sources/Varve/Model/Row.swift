@@ -16,12 +16,11 @@ public final class _Row {
 
     @TaskLocal private static var current: Loading?
 
-    let isPartial: Bool
-
+    private let isPartial: Bool
     private let layout: ModelLayout
     /// These are nil for a placeholder. Whoever uses the row holds the registry.
     private let row: Row?
-    private unowned(unsafe) let registry: Registry?
+    @exclusivity(unchecked) private unowned(unsafe) var registry: Registry?
     private let binding: EntityBinding?
     /// By slot, the column to load, or a negative number.
     @usableFromInline let columns: FixedArray<Int>
@@ -46,11 +45,20 @@ public final class _Row {
         columns = FixedArray(repeating: -1, count: layout.slotCount)
     }
 
+    /// Whether an object of the row that is loaded now starts without some of its attributes.
+    var leavesValuesOut: Bool { isPartial || row?.hasLargeValues == true }
+
     /// Makes an object with the attributes that the row holds now.
+    @inline(__always)
     func makeObject(for key: RecordKey) throws -> AnyModel {
         self.key = key
-        guard let row, row.hasLargeValues, let registry else { return try layout.makeObject(self) }
-        // A large value waits for its first use, unless a `let` needs it now.
+        return try row?.hasLargeValues == true ? makeObjectWithoutLargeValues() : layout.makeObject(self)
+    }
+
+    /// A large value waits for its first use, unless a `let` needs it now.
+    @inline(never)
+    private func makeObjectWithoutLargeValues() throws -> AnyModel {
+        guard let row, let registry else { return try layout.makeObject(self) }
         row.locate(key, in: registry.table.view.snapshot)
         let large: [(slot: Int, column: Int)] = columns.indices.map { ($0, columns[$0]) }
             .filter { $0.column >= 0 && row.largeValue(at: $0.column) != nil }

@@ -32,7 +32,15 @@ extension _ModelState {
         identity = Identity(lifecycle: .inserted, table: registry.table, registry: registry)
     }
 
-    /// For an object that was just made from its row, saved, or taken over from a context that is gone.
+    /// For an object that was just made from its row. `table` is the registry's.
+    @inline(__always)
+    func becomeLoaded(as key: RecordKey, in registry: Registry, of table: ObjectTable, isPartial: Bool) {
+        identity = Identity(lifecycle: .stored, key: key, table: table, registry: registry)
+        (hasAdoptedLinks, self.isPartial) = (true, isPartial)
+        registry.readRecorder?.watch(self)
+    }
+
+    /// For an object that was just saved, or taken over from a context that is gone.
     func becomeStored(as key: RecordKey, in registry: Registry) {
         identity = Identity(lifecycle: .stored, key: key, table: registry.table, registry: registry)
         extras?.identifier = nil

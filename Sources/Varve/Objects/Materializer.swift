@@ -1,7 +1,7 @@
 import VarveRecords
 import VarveStorage
 
-/// The one way from a row to an object. It makes an object of whichever record its ``Row`` has loaded.
+/// Makes or reloads the object of whichever record its ``Row`` has loaded.
 struct Materializer {
     let row: Row
 
@@ -18,23 +18,11 @@ struct Materializer {
 
     /// Makes and registers the object of a record that has none.
     func makeObject(for key: RecordKey, asGuest: Bool = false) throws -> AnyModel {
-        try registry.table.store.complete(row, key: key)
+        let table: ObjectTable = registry.table
+        try table.store.complete(row, key: key)
         let model: AnyModel = try source.makeObject(for: key)
-        prepare(model._$state, as: key)
+        model._$state.becomeLoaded(as: key, in: registry, of: table, isPartial: source.leavesValuesOut)
         if asGuest { registry.holdGuest(model, as: key) } else { registry.register(model, as: key) }
-        return model
-    }
-
-    /// Makes the object of the record at `index` in `batch`, which has none, as the registry's transient object.
-    ///
-    /// The row must be complete. The caller releases the object.
-    func makeTransientObject(at index: Int, of batch: FetchBatch) throws -> AnyObject {
-        let key: RecordKey = batch.keys[index]
-        let model: AnyModel = try source.makeObject(for: key)
-        let state: _ModelState = model._$state
-        prepare(state, as: key)
-        batch.takeIn(state, at: index)
-        registry.holdTransient(model, as: key)
         return model
     }
 
@@ -71,13 +59,6 @@ struct Materializer {
         } catch {
             fatalError("\(error)")
         }
-    }
-
-    @inline(__always)
-    private func prepare(_ state: _ModelState, as key: RecordKey) {
-        state.becomeStored(as: key, in: registry)
-        (state.hasAdoptedLinks, state.isPartial) = (true, source.isPartial || row.hasLargeValues)
-        registry.readRecorder?.watch(state)
     }
 }
 

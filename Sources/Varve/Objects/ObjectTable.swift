@@ -85,15 +85,16 @@ final class ObjectTable: CascadeLinks {
         (view, indexReaders, linkReaders) = (newer, [], [:])
     }
 
-    /// The context's object for a record, if that exists.
-    func object(for key: RecordKey, in registry: Registry) throws -> AnyModel? {
+    /// The context's object for a record, if that exists. `row` is its entry in ``view``, if the caller has read that.
+    func object(for key: RecordKey, in registry: Registry, row: Tree.Entry? = nil) throws -> AnyModel? {
         if let model = registry[key] { return model }
+        guard let row = try row ?? view.snapshot.row(key, of: registry.binding.entityID) else { return nil }
         var model: AnyModel?
         // Making the object may load another of its entity, which then gets a materializer of its own.
         let materializer: Materializer =
             registry.spare.take() ?? Materializer(Row(registry.binding.entity), in: registry)
         defer { registry.spare = materializer }
-        try view.load(key, of: registry.binding.entityID, into: materializer.row) {
+        try materializer.row.load(row, as: key, in: view.snapshot) {
             statistics.recordsRead += 1
             model = try materializer.makeObject(for: key)
         }

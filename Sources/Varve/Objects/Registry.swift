@@ -15,7 +15,7 @@ final class Registry {
 
     let binding: EntityBinding
     /// It owns this registry, and whoever uses the registry holds it.
-    unowned(unsafe) let table: ObjectTable
+    @exclusivity(unchecked) private(set) unowned(unsafe) var table: ObjectTable
     /// Set in a migration, for a model that loses a property.
     let readRecorder: ReadRecorder?
     /// For records that are read one at a time.
@@ -64,6 +64,7 @@ final class Registry {
     }
 
     /// Holds the object as its record's until ``releaseTransient()``.
+    @inline(__always)
     func holdTransient(_ model: AnyObject, as key: RecordKey) {
         if transientKey != .zero { releaseTransient() }
         (transientObject, transientKey) = (model, key)

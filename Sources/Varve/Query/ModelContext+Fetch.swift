@@ -5,6 +5,7 @@ extension ModelContext {
     /// The objects that `descriptor` describes, as the latest commit and the context's unsaved changes have them.
     ///
     /// All of them are in memory at once. For very many, use ``enumerate(_:batchSize:allowEscapingMutations:block:)``.
+    @inlinable
     public func fetch<Model>(_ descriptor: FetchDescriptor<Model>) throws -> [Model] {
         try fetch(descriptor, cancellable: false)
     }
@@ -12,10 +13,24 @@ extension ModelContext {
     /// The same, for a query that may be out of date before it ends, as that of a search field is.
     ///
     /// With `cancellable`, it throws `.cancelled` within a few milliseconds of its task's cancellation.
+    // The app specialises this. Generic code would spend a twentieth of a look-up on finding its types' metadata.
+    @inlinable
     public func fetch<Model>(_ descriptor: FetchDescriptor<Model>, cancellable: Bool) throws -> [Model] {
+        if !cancellable, let condition = descriptor.onlyCondition {
+            var models: [Model] = []
+            let limit: Int = descriptor.fetchLimit.flatMap { $0 > 0 ? $0 : nil } ?? .max
+            let isDone: Bool = try lookUp(Model.self, where: condition) {
+                if models.count < limit { models.append(unsafeDowncast($0, to: Model.self)) }
+            }
+            if isDone { return models }
+        }
+        return try fetchByQuery(descriptor, cancellable: cancellable)
+    }
+
+    @usableFromInline
+    func fetchByQuery<Model>(_ descriptor: FetchDescriptor<Model>, cancellable: Bool) throws -> [Model] {
         let stopwatch: Stopwatch? = Stopwatch(counter)
         defer { stopwatch?.log("\(Model._$description.name): fetched") }
-        if !cancellable, let models = try fetchByUniqueValue(descriptor) { return models }
         let query: QueryRun = try query(descriptor)
         query.source.isCancellable = cancellable
         let loader = try BatchLoader(descriptor, for: query)
@@ -162,28 +177,37 @@ extension ModelContext {
         return try QueryRun(descriptor, of: binding, in: workspace.prepareToFetch())
     }
 
-    /// The commonest fetch needs no query: one index gives its record. Nil for any other.
-    private func fetchByUniqueValue<Model>(_ descriptor: FetchDescriptor<Model>) throws -> [Model]? {
-        guard let predicate = descriptor.predicate, descriptor.fetchOffset ?? 0 <= 0, descriptor.sortBy.isEmpty,
-            descriptor.includePendingChanges, descriptor.propertiesToFetch.isEmpty,
-            descriptor.relationshipKeyPathsForPrefetching.isEmpty
-        else { return nil }
-        let (workspace, binding): (Workspace, EntityBinding) = try workspace(for: Model.self)
-        guard workspace.store.session.keepsRules, let lookup = UniqueLookup(predicate, binding: binding)
-        else { return nil }
+    /// The commonest fetch needs no query: one index gives its record. Returns false for any other `condition`.
+    @usableFromInline
+    func lookUp(
+        _ type: any PersistentModel.Type, where condition: any StandardPredicateExpression<Bool>,
+        _ body: (AnyObject) -> Void
+    ) throws -> Bool {
+        let (workspace, binding): (Workspace, EntityBinding) = try workspace(for: type)
+        guard workspace.store.session.keepsRules, let lookup = UniqueLookup(condition, binding: binding)
+        else { return false }
+        let stopwatch: Stopwatch? = Stopwatch(counter)
+        defer { stopwatch?.log("\(binding.layout.name): fetched") }
         let table: ObjectTable = try workspace.prepareToFetch()
         defer { withExtendedLifetime(table) {} }
         counter.queries += 1
-        var models: [Model] = []
-        let limit: Int = descriptor.fetchLimit.flatMap { $0 > 0 ? $0 : nil } ?? .max
-        try lookup.forEachObject(in: table.registry(for: binding)) {
-            if models.count < limit { models.append(unsafeDowncast($0, to: Model.self)) }
-        }
-        return models
+        try lookup.forEachObject(in: table.registry(for: binding), body)
+        return true
     }
 
     private static func requirePositive(_ batchSize: Int) throws {
         guard batchSize < 1 else { return }
         throw VarveError(.unsupported, "A batch cannot hold \(batchSize) objects. Pass a batchSize of at least 1.")
+    }
+}
+
+extension FetchDescriptor {
+    /// The predicate's expression, if nothing else but a limit is asked for.
+    @inlinable
+    var onlyCondition: (any StandardPredicateExpression<Bool>)? {
+        guard fetchOffset ?? 0 <= 0, sortBy.isEmpty, includePendingChanges, propertiesToFetch.isEmpty,
+            relationshipKeyPathsForPrefetching.isEmpty
+        else { return nil }
+        return predicate?.expression
     }
 }

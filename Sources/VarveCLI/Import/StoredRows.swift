@@ -36,7 +36,7 @@ final class StoredRows {
             for column in columns {
                 try entity.attributes[column].definition.type.appendKey(of: row.values[column] ?? .null, to: value)
             }
-            if let key = try reader.records(withValue: value.span).first { return key }
+            if let key = try reader.record(withUniqueValue: value.span)?.key { return key }
         }
         return nil
     }

@@ -102,15 +102,20 @@ struct RecordPass {
             batch.byteCount < byteLimit
         {
             // Whatever this stage has written is in the current layout, so any other row is still the old one.
-            guard try !cursor.row.isCurrent || oldCursor.seek(cursor.key) else {
+            let stored: ByteSpan = try cursor.bytes
+            let isCurrent: Bool = try cursor.row.hasCurrentLayout(stored)
+            guard try !isCurrent || oldCursor.seek(cursor.key) else {
                 throw VarveError.corrupt("\(entity.name) \(cursor.key) appeared during a migration, under a used key")
             }
-            let stored: ByteSpan = try cursor.bytes
-            let before: ByteSpan = cursor.row.isCurrent ? try oldCursor.bytes : stored
-            if !crossing.fills.isEmpty { try oldRow.load(before, as: cursor.key, in: old.snapshot) }
-            let filled: ByteSpan? = try filler.fill(cursor.row, from: oldRow, key: cursor.key)
+            let before: ByteSpan = isCurrent ? try oldCursor.bytes : stored
+            var filled: ByteSpan?
+            if !crossing.fills.isEmpty {
+                try cursor.loadRow()
+                try oldRow.load(before, as: cursor.key, in: old.snapshot)
+                filled = try filler.fill(cursor.row, from: oldRow, key: cursor.key)
+            }
             batch.add(cursor.key, oldRow: before, row: filled ?? stored, isFilled: filled != nil)
-            hasRow = try cursor.next()
+            hasRow = try cursor.nextKey()
         }
         return batch.keys.last
     }

@@ -2,16 +2,21 @@ import VarveStorage
 
 /// Finds records through one index.
 package final class IndexReader {
+    /// A record that a look-up found, with its entry among the rows if the look-up had to read that.
+    package typealias Find = (key: RecordKey, row: Tree.Entry?)
+
     private let index: Entity.Index
     private let entity: Entity
     private let snapshot: Snapshot
     private let runs: Runs
     private let scratch: ByteWriter = ByteWriter()
-    private lazy var filters: [FilterProbe] = runs.runs.map { FilterProbe($0.filter) }
+    private let tables: LookupTables
+    private lazy var guide: LookupGuide = LookupGuide(runs, tables: tables)
     private lazy var rows: RowCursor = RowCursor(entity, in: snapshot)
     private lazy var keys: IndexKeyBuilder = IndexKeyBuilder(index, of: entity, in: snapshot)
 
-    package init(_ index: Entity.Index, of entity: Entity, in snapshot: Snapshot) {
+    init(_ index: Entity.Index, of entity: Entity, in snapshot: Snapshot, tables: LookupTables) {
+        self.tables = tables
         self.index = index
         self.entity = entity
         self.snapshot = snapshot
@@ -25,19 +30,24 @@ package final class IndexReader {
         IndexKeyBuilder.appendKept(of: value, to: kept)
         let hash: UInt64 = RunFilter.hash(kept.span)
         var found: [RecordKey] = []
-        for (place, filter) in filters.enumerated() where try filter.mayContain(kept.span, hash: hash) {
-            try forEachRecord(keeping: kept.span, in: runs.runs[place].tree) { found.append($0) }
+        for run in runs.runs where try RunFilter(run.filter).mayContain(kept.span, hash: hash) {
+            try forEachRecord(keeping: kept.span, in: run.tree) { found.append($0) }
         }
         guard value.count > IndexKeyBuilder.keptBytes else { return found }
         return try found.filter { key in try collidingValue(of: key)?.withSpan { $0 == value } ?? true }
     }
 
     /// The record with this whole value, where no two can have it. It looks through no more runs after a find.
-    package func record(withUniqueValue value: ByteSpan) throws -> RecordKey? {
-        guard value.count <= IndexKeyBuilder.keptBytes else { return try records(withValue: value).first }
+    package func record(withUniqueValue value: ByteSpan) throws -> Find? {
+        guard value.count <= IndexKeyBuilder.keptBytes else {
+            return try records(withValue: value).first.map { ($0, nil) }
+        }
         let hash: UInt64 = RunFilter.hash(value)
-        for (place, filter) in filters.enumerated() where try filter.mayContain(value, hash: hash) {
-            if let key = try lastRecord(keeping: value, in: runs.runs[place].tree) { return key }
+        let nominee: RecordKey? = guide.nominee(for: hash)
+        // The nominee may be another value's, whose damaged row must not fail this look-up.
+        if let nominee, let row = try? row(of: nominee, ifItHas: value) { return (nominee, row) }
+        for run in guide.runsToSearch(after: nominee) where try RunFilter(run.filter).mayContain(value, hash: hash) {
+            if let key = try lastRecord(keeping: value, in: run.tree) { return (key, nil) }
         }
         return nil
     }
@@ -59,6 +69,14 @@ package final class IndexReader {
                 try forEachRecord(keeping: uncut[candidate].bytes, in: run.tree) { body(places[candidate], $0) }
             }
         }
+    }
+
+    private func row(of key: RecordKey, ifItHas value: ByteSpan) throws -> Tree.Entry? {
+        guard let entry = try snapshot.row(key, of: entity.id) else { return nil }
+        let row: Row = rows.row
+        scratch.removeAll()
+        try row.load(entry, as: key, in: snapshot) { try keys.appendValue(of: row, key: key, to: scratch) }
+        return scratch.span == value ? entry : nil
     }
 
     private func lastRecord(keeping kept: ByteSpan, in run: Tree) throws -> RecordKey? {

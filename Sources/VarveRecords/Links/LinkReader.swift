@@ -60,11 +60,11 @@ package final class LinkReader {
             for (index, owner) in owners.enumerated() {
                 if last < owner.rawValue, current < owner.rawValue {
                     try cursor.next()
-                    current = try cursor.keyNumber(width: RecordKey.width) ?? .max
+                    current = try cursor.owner()
                 }
                 if last > owner.rawValue || current < owner.rawValue {
                     try owner.withSpan { _ = try cursor.seek($0) }
-                    current = try cursor.keyNumber(width: RecordKey.width) ?? .max
+                    current = try cursor.owner()
                 }
                 last = owner.rawValue
                 guard current == last else { continue }
@@ -99,21 +99,23 @@ package final class LinkReader {
     func forEachLink(of owner: RecordKey, chunkLimit: Int = .max, _ body: (StoredLink) throws -> Void) throws -> Bool {
         // After a lower owner, each cursor stands on the first entry past that one, which is often the very place.
         let isOnward: Bool = exchange(&lastOwner, with: nil).map { $0 < owner } ?? false
-        return try owner.withSpan { prefix in
-            var chunks: Int = 0
-            for cursor in cursors {
-                var key: ByteSpan = cursor.key
-                if !isOnward || (!key.isEmpty && key < prefix) { key = try cursor.seek(prefix) ? cursor.key : .empty }
-                while key.starts(with: prefix) {
-                    guard chunks < chunkLimit else { return false }
-                    chunks += 1
-                    try LinkChunk(key: key).forEachLink(in: cursor.value(), body)
-                    key = try cursor.next() ? cursor.key : .empty
-                }
+        var chunks: Int = 0
+        for cursor in cursors {
+            var current: UInt64 = isOnward ? try cursor.owner() : 0
+            if !isOnward || current < owner.rawValue {
+                try owner.withSpan { _ = try cursor.seek($0) }
+                current = try cursor.owner()
             }
-            lastOwner = owner
-            return true
+            while current == owner.rawValue {
+                guard chunks < chunkLimit else { return false }
+                chunks += 1
+                try LinkChunk(key: cursor.key).forEachLink(in: cursor.value(), body)
+                try cursor.next()
+                current = try cursor.owner()
+            }
         }
+        lastOwner = owner
+        return true
     }
 
     /// Whether `owner` links to `target`. It costs what the shorter of their two lists does.
@@ -135,4 +137,9 @@ package final class LinkReader {
             limit *= 4
         }
     }
+}
+
+extension Cursor {
+    /// The key of the record whose links it stands on. Past the end, a number above every key.
+    fileprivate func owner() throws -> UInt64 { try keyNumber(width: RecordKey.width) ?? .max }
 }

@@ -45,10 +45,6 @@ package final class Row {
     @inline(__always)
     package func locate(_ key: RecordKey, in snapshot: Snapshot) { if hasLargeValues { location = (key, snapshot) } }
 
-    /// Lets go of the snapshot and of the large values, for a row that is kept to be used again.
-    @inline(__always)
-    func releaseLargeValues() { if location != nil { (location, largeFields) = (nil, [:]) } }
-
     package func setField(_ field: ByteSpan?, at column: Int) {
         fields[column] = field
         if hasLargeValues { (largeValues[column], largeFields[column]) = (nil, nil) }
@@ -68,10 +64,21 @@ package final class Row {
         if isCurrent {
             for column in fields.indices { fields[column] = try reader.field { setLargeValue($0, at: column) } }
         } else {
-            if oldLayouts == nil { oldLayouts = OldLayouts(entity) }
-            reader = try oldLayouts?.read(reader, in: layout, into: fields, ifLarge: setLargeValue) ?? reader
+            let old: OldLayouts = oldLayouts ?? makeOldLayouts()
+            for column in fields.indices { fields[column] = old.defaults[column] }
+            for place in try old.places(of: layout) {
+                let column: Int? = old.columns[place]
+                let field: ByteSpan? = try reader.field { if let column { setLargeValue($0, at: column) } }
+                if let column { fields[column] = field }
+            }
         }
         guard reader.isAtEnd else { throw VarveError.corrupt("a row of \(entity.name) is longer than its layout") }
+    }
+
+    /// Whether a row was written in the current layout. It reads none of the fields.
+    package func hasCurrentLayout(_ bytes: ByteSpan) throws -> Bool {
+        var reader = ByteReader(bytes)
+        return try reader.varint() == currentLayout
     }
 
     /// Loads the row of a stored record.
@@ -79,6 +86,17 @@ package final class Row {
     package func load(_ bytes: ByteSpan, as key: RecordKey, in snapshot: Snapshot) throws {
         try load(bytes)
         locate(key, in: snapshot)
+    }
+
+    /// Loads the row of a stored record for the length of `body`. It keeps neither the snapshot nor large values after that.
+    package func load(_ entry: Tree.Entry, as key: RecordKey, in snapshot: Snapshot, during body: () throws -> Void)
+        throws
+    {
+        try entry.withValue { bytes in
+            try load(bytes, as: key, in: snapshot)
+            defer { if location != nil { (location, largeFields) = (nil, [:]) } }
+            try body()
+        }
     }
 
     /// Replaces the fields that a patch from ``RowBuilder`` names, and tells `didReplace` their columns.
@@ -117,6 +135,12 @@ package final class Row {
         }
     }
 
+    private func makeOldLayouts() -> OldLayouts {
+        let made = OldLayouts(entity)
+        oldLayouts = made
+        return made
+    }
+
     private func readField(at column: Int) throws -> ByteSpan? {
         guard let value = largeValues[column] else { return fields[column] }
         let (key, snapshot): (RecordKey, Snapshot) = location ?? (.zero, .empty)
@@ -124,48 +148,6 @@ package final class Row {
             try largeFields[column] ?? value.read(column: column, of: entity, key: key, in: snapshot)
         largeFields[column] = field
         return field.span
-    }
-}
-
-/// Maps the fields of earlier layouts to today's columns.
-private final class OldLayouts {
-    private let defaults: [ByteSpan?]
-
-    private let entity: Entity
-    private let defaultBytes: ByteList = ByteList()
-    @exclusivity(unchecked) private var known: [[Int?]?]
-
-    init(_ entity: Entity) {
-        self.entity = entity
-        known = [[Int?]?](repeating: nil, count: entity.layouts.count)
-        for attribute in entity.attributes {
-            defaultBytes.append { writer in attribute.frozenDefault?.withSpan(writer.append(_:)) }
-        }
-        defaults = entity.attributes.indices.map { [defaultBytes] column in
-            entity.attributes[column].frozenDefault == nil ? nil : defaultBytes[column]
-        }
-    }
-
-    /// Reads the fields of a row of `layout`, and returns the reader behind them.
-    func read(
-        _ start: ByteReader, in layout: UInt64, into fields: borrowing FixedArray<ByteSpan?>,
-        ifLarge: (LargeValue, _ column: Int) -> Void
-    ) throws -> ByteReader {
-        var reader: ByteReader = start
-        for column in fields.indices { fields[column] = defaults[column] }
-        for column in try columns(of: layout) {
-            let field: ByteSpan? = try reader.field { value in column.map { ifLarge(value, $0) } }
-            if let column { fields[column] = field }
-        }
-        return reader
-    }
-
-    private func columns(of layout: UInt64) throws -> [Int?] {
-        guard layout < known.count else { throw VarveError.corrupt("a row of \(entity.name) names an unknown layout") }
-        if let columns = known[Int(layout)] { return columns }
-        let columns: [Int?] = entity.layouts[Int(layout)].map { id in entity.attributes.firstIndex { $0.id == id } }
-        known[Int(layout)] = columns
-        return columns
     }
 }
 

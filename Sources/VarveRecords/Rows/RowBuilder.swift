@@ -6,7 +6,7 @@ package final class RowBuilder {
     package typealias FieldWriter = (_ column: Int, _ writer: ByteWriter) throws -> Bool
 
     /// The size of the largest value.
-    package static let fieldLimit: Int = 1 << 30
+    package static var fieldLimit: Int { 1 << 30 }
 
     private let entity: Entity
     private let field: ByteWriter = ByteWriter()

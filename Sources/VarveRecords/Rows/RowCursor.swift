@@ -29,6 +29,9 @@ package final class RowCursor {
         return true
     }
 
+    /// Loads the ``row`` that ``nextKey()`` has moved to.
+    package func loadRow() throws { try row.load(cursor.value(), as: key, in: snapshot) }
+
     /// Moves to the first record after `key`.
     package func seek(after key: RecordKey) throws -> Bool {
         try land(RecordKey(rawValue: key.rawValue + 1).withSpan(cursor.seek(_:)))
@@ -45,7 +48,7 @@ package final class RowCursor {
     private func land(_ found: Bool) throws -> Bool {
         guard found else { return false }
         try readKey()
-        try row.load(cursor.value(), as: key, in: snapshot)
+        try loadRow()
         return true
     }
 

@@ -95,7 +95,7 @@ struct RunFilter {
         return words
     }
 
-    static func block(_ block: ByteSpan, has hash: UInt64) throws -> Bool {
+    private static func block(_ block: ByteSpan, has hash: UInt64) throws -> Bool {
         guard !block.isEmpty, block.count.isMultiple(of: lineBytes) else {
             throw VarveError.corrupt("an index filter has the wrong size")
         }

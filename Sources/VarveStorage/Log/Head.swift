@@ -16,12 +16,8 @@ struct Head {
         guard let status, status.identity == file.disk.identity, status.length == tail.length, tail.isClean else {
             return false
         }
-        return try toWrite ? file.endsInZeros(after: tip.lastFrame, length: tail.length) : isLastInItsFile()
-    }
-
-    /// The same for a reader, without asking whether the path still names this file.
-    func isLastInItsFile() throws -> Bool {
-        try tail.isClean && file.words(around: tip.lastFrame) == (tip.lastFrame.checksum, 0)
+        return try toWrite
+            ? file.endsInZeros(after: tip.lastFrame, length: tail.length) : file.hasNothing(after: tip.lastFrame)
     }
 
     /// Whether this grew out of `earlier`, a head of the same store, by commits and compactions alone. If not, a copy

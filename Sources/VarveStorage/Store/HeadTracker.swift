@@ -45,14 +45,22 @@ final class HeadTracker: Sendable {
     var last: Head { state.withLock { $0.head } }
 
     /// In a run of reads, that nothing has changed takes one system call to see, outside the lock.
+    func snapshot() throws -> Snapshot {
+        let now: UInt64 = DispatchTime.now().uptimeNanoseconds
+        let leased: (snapshot: Snapshot, end: FrameAddress)? = state.withLock { state in
+            state.run = (now, now < state.run.time + nameLease ? state.run.length + 1 : 0)
+            guard state.run.length >= Self.leastLeasedRun, now < state.leaseEnd, !state.isWriting,
+                state.head.tail.isClean
+            else { return nil }
+            return (state.head.snapshot, state.head.tip.lastFrame)
+        }
+        if let leased, try leased.snapshot.file.hasNothing(after: leased.end) { return leased.snapshot }
+        return try current().snapshot
+    }
+
+    /// The head of the file that the path names now.
     func current() throws -> Head {
         let now: UInt64 = DispatchTime.now().uptimeNanoseconds
-        let leased: Head? = state.withLock { state in
-            state.run = (now, now < state.run.time + nameLease ? state.run.length + 1 : 0)
-            return state.run.length >= Self.leastLeasedRun && now < state.leaseEnd && !state.isWriting
-                ? state.head : nil
-        }
-        if let leased, try leased.isLastInItsFile() { return leased }
         return try state.withLock { state in
             if !state.isWriting {
                 try site.lifetime.requireOpen()

@@ -46,7 +46,7 @@ package final class Store: Sendable {
     package var statistics: Statistics { site.counters.statistics }
 
     /// The latest commit, by any handle.
-    package func snapshot() throws -> Snapshot { try tracker.current().snapshot }
+    package func snapshot() throws -> Snapshot { try tracker.snapshot() }
 
     /// Runs `body` under the write lock, on the latest commit, and commits what it changed.
     ///

@@ -97,6 +97,9 @@ final class StoreFile: Sendable {
         return (words.0, words.4)
     }
 
+    /// Whether `frame` is still in its place, and a word of zeros follows it.
+    func hasNothing(after frame: FrameAddress) throws -> Bool { try words(around: frame) == (frame.checksum, 0) }
+
     /// Whether `frame` is still in its place.
     func contains(_ frame: FrameAddress) throws -> Bool { try words(at: frame.offset).0 == frame.checksum }
 

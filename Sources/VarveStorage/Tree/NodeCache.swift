@@ -1,3 +1,5 @@
+import Synchronization
+
 /// Recently used nodes, up to a number of bytes. A clock hand evicts those that were not used since it last passed.
 ///
 /// Once the cache is a quarter full, a node gets in only when it is offered for the second time in a while. Scans,
@@ -29,6 +31,8 @@ final class NodeCache: Sendable {
 
     let capacity: Int
     private let table: Locked<Table> = Locked(Table())
+    /// The bytes of all ``CacheShare``s. It grows only under the table's lock.
+    private let sharedBytes: Atomic<Int> = Atomic(0)
 
     init(capacity: Int) { self.capacity = capacity }
 
@@ -46,10 +50,10 @@ final class NodeCache: Sendable {
 
     func offer(_ node: Node, at address: FrameAddress) {
         let cost: Int = address.length + Self.overhead
-        guard cost <= capacity else { return }
         table.withLock { table in
-            guard table.bytes < capacity / 4 || wasRefusedLately(address, in: &table) else { return }
-            while table.bytes + cost > capacity { Self.advanceHand(&table) }
+            let room: Int = capacity - sharedBytes.load(ordering: .relaxed)
+            guard cost <= room, table.bytes < capacity / 4 || wasRefusedLately(address, in: &table) else { return }
+            while table.bytes + cost > room { Self.advanceHand(&table) }
             if table.count * 2 >= table.slots.count { Self.grow(&table) }
             let place: Int = Self.place(of: address, in: table)
             guard table.slots[place].node == nil else { return }
@@ -58,6 +62,21 @@ final class NodeCache: Sendable {
             table.bytes += cost
         }
     }
+
+    /// The nodes keep at least half.
+    fileprivate var sharesLimit: Int { capacity / 2 }
+
+    /// Makes room for a ``CacheShare``, unless that would pass their limit.
+    fileprivate func giveUp(_ bytes: Int) -> Bool {
+        table.withLock { table in
+            guard bytes <= sharesLimit - sharedBytes.load(ordering: .relaxed) else { return false }
+            let room: Int = capacity - sharedBytes.add(bytes, ordering: .relaxed).newValue
+            while table.bytes > room { Self.advanceHand(&table) }
+            return true
+        }
+    }
+
+    fileprivate func takeBack(_ bytes: Int) { sharedBytes.subtract(bytes, ordering: .relaxed) }
 
     private func wasRefusedLately(_ address: FrameAddress, in table: inout Table) -> Bool {
         if table.refused.isEmpty { table.refused = [UInt16](repeating: 0, count: max(64, capacity >> 12)) }
@@ -101,4 +120,23 @@ final class NodeCache: Sendable {
             next = (next + 1) & mask
         }
     }
+}
+
+/// Room in a store's cache for what has been worked out from its trees. The nodes get it back when this is freed.
+package final class CacheShare: Sendable {
+    package let byteCount: Int
+
+    private let cache: NodeCache
+
+    /// The most that all shares together may take of the cache that `tree` is read through.
+    package static func limit(for tree: Tree) -> Int { tree.file.cache.sharesLimit }
+
+    /// Nil if the shares would pass their limit.
+    package init?(byteCount: Int, for tree: Tree) {
+        guard tree.file.cache.giveUp(byteCount) else { return nil }
+        self.cache = tree.file.cache
+        self.byteCount = byteCount
+    }
+
+    deinit { cache.takeBack(byteCount) }
 }

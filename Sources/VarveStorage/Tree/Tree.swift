@@ -21,10 +21,9 @@ package struct Tree: Sendable {
     package var isEmpty: Bool { root == nil }
 
     /// True only if both trees surely hold the same entries.
-    package func isIdentical(to other: Tree) -> Bool {
-        guard let root, let otherRoot = other.root else { return isEmpty && other.isEmpty }
-        return root.isIdentical(to: otherRoot)
-    }
+    package func isIdentical(to other: Tree) -> Bool { version == other.version }
+
+    package var version: Version { Version(root: root) }
 
     /// The last entry whose key is at most `key`. For a single look-up this is cheaper than a cursor.
     package func entry(atOrBefore key: ByteSpan) throws -> Entry? {
@@ -62,6 +61,15 @@ package struct Tree: Sendable {
 }
 
 extension Tree {
+    /// Equal only for trees that surely hold the same entries. Unlike a tree, it keeps no file open.
+    package struct Version: Equatable, Sendable {
+        fileprivate let root: Subtree?
+
+        package static func == (left: Version, right: Version) -> Bool {
+            left.root?.node === right.root?.node && left.root?.pointer == right.root?.pointer
+        }
+    }
+
     /// One key and its value, as a look-up found them.
     package struct Entry {
         /// Whether it has the very key that was asked for.

@@ -3,7 +3,6 @@ import VarveRecords
 import VarveStorage
 
 @Suite struct FilterTests {
-    /// A reader answers its first questions from the filters' trees, and the later ones from copies.
     @Test func oneReaderFindsEveryValueInRunsOfSeveralBlocks() throws {
         let (library, count) = (try Library(), 4500)
         for run in 0..<3 {
@@ -15,7 +14,7 @@ import VarveStorage
         func key(of code: String) throws -> UInt64? {
             value.removeAll()
             try Array(code.utf8).withSpan { try ValueType.string.appendKey($0, to: value) }
-            return try reader.record(withUniqueValue: value.span)?.rawValue
+            return try reader.records(withValue: value.span).first?.rawValue
         }
         let found = try (0..<4).flatMap { run in try (0..<count).map { try key(of: "\($0)-\(run)") } }
         #expect(found.elementsEqual((1...4 * count).map { $0 <= 3 * count ? UInt64($0) : nil }))

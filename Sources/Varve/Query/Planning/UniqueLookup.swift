@@ -10,9 +10,9 @@ struct UniqueLookup {
     private let column: Int
     private let value: any FieldValue
 
-    /// Nil for any other predicate.
-    init?<Model>(_ predicate: Predicate<Model>, binding: EntityBinding) {
-        guard let (keyPath, value) = (predicate.expression as? any AttributeEquality)?.operands,
+    /// Nil for the expression of any other predicate.
+    init?(_ condition: any StandardPredicateExpression<Bool>, binding: EntityBinding) {
+        guard let (keyPath, value) = (condition as? any AttributeEquality)?.operands,
             let property = binding.layout.property(at: keyPath), let column = binding.column(of: property),
             let type = property.attribute?.type,
             let shape = binding.indexes.first(where: {
@@ -24,29 +24,33 @@ struct UniqueLookup {
     }
 
     /// Visits the objects that have the value, in the order of a fetch. Until they are saved, there can be several.
-    func forEachObject(in registry: Registry, _ body: (AnyModel) -> Void) throws {
-        let (field, indexed): (ByteWriter, ByteWriter) = registry.table.scratchWriters
+    func forEachObject(in registry: Registry, _ body: (AnyObject) -> Void) throws {
+        let table: ObjectTable = registry.table
+        let (field, indexed): (ByteWriter, ByteWriter) = table.scratchWriters
         field.removeAll()
         indexed.removeAll()
         let valueType: ValueType = type(of: value).valueType
         value.write(to: field)
         try valueType.appendKey(field.span, to: indexed)
         guard !valueType.isNaN(field.span) else { return }
-        let key: RecordKey? = try registry.table.reader(of: shape, in: registry).record(withUniqueValue: indexed.span)
-        Log.debug("\(registry.binding.entity.name): \(key == nil ? 0 : 1) record(s) from \(shape)")
-        guard let pending = registry.table.editor?.pending, pending.hasChanges else {
-            if let key, let model = try registry.table.object(for: key, in: registry) { body(model) }
+        let find: IndexReader.Find? = try table.reader(of: shape, in: registry).record(
+            withUniqueValue: indexed.span)
+        Log.debug("\(registry.binding.entity.name): \(find == nil ? 0 : 1) record(s) from \(shape)")
+        guard let pending = table.editor?.pending, pending.hasChanges else {
+            if let (key, row) = find, let model = try table.object(for: key, in: registry, row: row) {
+                body(model)
+            }
             return
         }
         var matches: [Match] = try PendingPlanner(registry, in: pending, constraints: [])
             .entries(withKey: indexed.span.array, inColumn: column)
             .map { Match(pending.entries[$0].key, model: pending.entries[$0].object) }
-        if let key, !pending.concerns(key, in: registry) {
-            matches.append(Match(key, model: try registry.table.object(for: key, in: registry)))
+        if let (key, row) = find, !pending.concerns(key, in: registry) {
+            matches.append(Match(key, model: try table.object(for: key, in: registry, row: row)))
         }
         matches.sort { $0.key < $1.key }
-        try registry.table.failures.checkFetch()
-        for match in matches { match.model.map(body) }
+        try table.failures.checkFetch()
+        for match in matches { if let model = match.model { body(model) } }
     }
 }
 

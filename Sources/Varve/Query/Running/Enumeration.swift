@@ -15,8 +15,7 @@ final class Enumeration {
     private let relationships: [Relationship]
     private let skipsDeleted: Bool
     private let batchSize: Int
-    private let row: Row
-    private let materializer: Materializer
+    private let materializer: TransientMaterializer
 
     @exclusivity(unchecked) private var keys: [RecordKey] = []
     /// For each key, its row as of ``view``, or nothing if the query did not have it at hand.
@@ -32,8 +31,7 @@ final class Enumeration {
         relationships = loader.relationships
         self.batchSize = batchSize
         self.skipsDeleted = skipsDeleted
-        row = Row(registry.binding.entity)
-        materializer = Materializer(row, in: registry, skipping: loader.skipped)
+        materializer = TransientMaterializer(in: registry, skipping: loader.skipped)
     }
 
     var isFull: Bool { keys.count == batchSize || rows.byteCount >= Self.byteLimit }
@@ -99,18 +97,18 @@ final class Enumeration {
             return try body(model)
         }
         if table.view === view, !stored.isEmpty {
-            try row.load(stored)
+            try materializer.row.load(stored)
         } else {
             if current?.view !== table.view { current = (table.view, table.view.rows(of: registry.binding.entity)) }
             guard let cursor = current?.rows, try cursor.seek(key) else { return }
             table.statistics.recordsRead += 1
-            try row.load(cursor.bytes)
+            try materializer.row.load(cursor.bytes)
         }
         if table.hasIndirectChanges, skipsDeleted, let editor = table.editor {
             editor.settleDeletes()
             if editor.pending.isDeleted(registry.record(key)) { return }
         }
-        try table.store.complete(row, key: key)
-        try body(materializer.makeTransientObject(at: index, of: batch))
+        try table.store.complete(materializer.row, key: key)
+        try body(materializer.makeObject(at: index, of: batch))
     }
 }
