@@ -62,7 +62,7 @@ struct StorePlaces: Sendable {
         var identifier: String?
         do {
             identifier = try group.identifier(forStore: name, in: environment)
-            try Self.requireInside("\(name).varve", calling: "name")
+            try Self.requireInside(name, suffix: ".varve", calling: "name")
             try Self.requireInside(identifier ?? "", calling: "app group")
         } catch {
             refusal = error as? VarveError
@@ -102,9 +102,9 @@ struct StorePlaces: Sendable {
         !isExtension && (shared.origin.founder.map { $0 != groupMember } ?? isGroupInferred)
     }
 
-    private static func requireInside(_ path: String, calling subject: String) throws {
+    private static func requireInside(_ path: String, suffix: String = "", calling subject: String) throws {
         var depth: Int = 0
-        for part in path.utf8.split(separator: UInt8(ascii: "/")) where !part.elementsEqual(".".utf8) {
+        for part in (path + suffix).utf8.split(separator: UInt8(ascii: "/")) where !part.elementsEqual(".".utf8) {
             depth += part.elementsEqual("..".utf8) ? -1 : 1
             guard depth < 0 || part.contains(0) else { continue }
             throw VarveError(

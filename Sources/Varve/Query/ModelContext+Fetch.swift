@@ -13,7 +13,7 @@ extension ModelContext {
     /// The same, for a query that may be out of date before it ends, as that of a search field is.
     ///
     /// With `cancellable`, it throws `.cancelled` within a few milliseconds of its task's cancellation.
-    // The app specialises this. Generic code would spend a twentieth of a look-up on finding its types' metadata.
+    // An optimised app specialises this. Generic code would spend a twentieth of a look-up on finding its types' metadata.
     @inlinable
     public func fetch<Model>(_ descriptor: FetchDescriptor<Model>, cancellable: Bool) throws -> [Model] {
         if !cancellable, let condition = descriptor.onlyCondition {

@@ -46,7 +46,7 @@ package final class IndexReader {
         let nominee: RecordKey? = guide.nominee(for: hash)
         // The nominee may be another value's, whose damaged row must not fail this look-up.
         if let nominee, let row = try? row(of: nominee, ifItHas: value) { return (nominee, row) }
-        for run in guide.runsToSearch(after: nominee) where try RunFilter(run.filter).mayContain(value, hash: hash) {
+        for run in guide.beginSearch(after: nominee) where try RunFilter(run.filter).mayContain(value, hash: hash) {
             if let key = try lastRecord(keeping: value, in: run.tree) { return (key, nil) }
         }
         return nil
@@ -71,8 +71,9 @@ package final class IndexReader {
         }
     }
 
+    /// Also nil for a large row, which costs more to read than the index.
     private func row(of key: RecordKey, ifItHas value: ByteSpan) throws -> Tree.Entry? {
-        guard let entry = try snapshot.row(key, of: entity.id) else { return nil }
+        guard let entry = try snapshot.row(key, of: entity.id), !entry.isLarge else { return nil }
         let row: Row = rows.row
         scratch.removeAll()
         try row.load(entry, as: key, in: snapshot) { try keys.appendValue(of: row, key: key, to: scratch) }

@@ -18,12 +18,14 @@ final class LookupTable: @unchecked Sendable {
     private let slots: FixedArray<UInt64>
     private let share: CacheShare
 
-    /// A quarter of the slots stay free.
-    static func byteCount(forEntries count: Int) -> Int { 8 * (count + count / 3 + 1) }
+    /// The most entries that a table can have in the cache that `run` is read through.
+    static func entryLimit(for run: Tree) -> Int { (CacheShare.limit(for: run) / 8 - 1) / 4 * 3 }
 
     /// Reads all of the `runs`. Nil if the store's cache has no room for the table.
     static func make(of runs: [Tree]) throws -> LookupTable? {
-        let byteCount: Int = byteCount(forEntries: runs.reduce(0) { $0 + $1.count })
+        let count: Int = runs.reduce(0) { $0 + $1.count }
+        // A quarter of the slots stay free.
+        let byteCount: Int = 8 * (count + count / 3 + 1)
         guard let share = runs.first.flatMap({ CacheShare(byteCount: byteCount, for: $0) }) else { return nil }
         let table = LookupTable(versions: runs.map(\.version), in: share)
         for run in runs { try table.insertEntries(of: run) }
@@ -41,7 +43,7 @@ final class LookupTable: @unchecked Sendable {
 
     /// Nil if the runs surely lack the value that has this ``RunFilter/hash(_:)``.
     func nominee(for hash: UInt64) -> RecordKey? {
-        let slot: UInt64 = slots[place(of: hash)]
+        let slot: UInt64 = slots[index(of: hash)]
         return slot == 0 ? nil : RecordKey(rawValue: slot & Self.keyMask)
     }
 
@@ -62,19 +64,19 @@ final class LookupTable: @unchecked Sendable {
     private func insert(_ entries: [Entry]) {
         // This loop has no branch on what it loads, so the processor fetches many of the slots at once.
         for (hash, slot) in entries { slots[home(of: hash)] |= slots[home(of: hash)] == 0 ? slot : 0 }
-        for (hash, slot) in entries { slots[place(of: hash)] = slot }
+        for (hash, slot) in entries { slots[index(of: hash)] = slot }
     }
 
     /// Where the search for a slot starts.
     private func home(of hash: UInt64) -> Int { Int((hash &* seed).multipliedFullWidth(by: UInt64(slots.count)).high) }
 
-    /// Of the slot that has the fingerprint, or else of the free one that would.
-    private func place(of hash: UInt64) -> Int {
-        var place: Int = home(of: hash)
-        while slots[place] != 0, slots[place] & ~Self.keyMask != Self.fingerprint(of: hash) {
-            place = place + 1 == slots.count ? 0 : place + 1
+    /// Finds the slot with the fingerprint of this hash, or else the first free one.
+    private func index(of hash: UInt64) -> Int {
+        var index: Int = home(of: hash)
+        while slots[index] != 0, slots[index] & ~Self.keyMask != Self.fingerprint(of: hash) {
+            index = index + 1 == slots.count ? 0 : index + 1
         }
-        return place
+        return index
     }
 
     /// It is never zero, which marks a free slot.

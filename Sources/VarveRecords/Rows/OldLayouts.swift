@@ -9,11 +9,11 @@ final class OldLayouts {
 
     private let entity: Entity
     private let defaultBytes: ByteList = ByteList()
-    private let knownPlaces: FixedArray<Range<Int>?>
+    private let knownIndices: FixedArray<Range<Int>?>
 
     init(_ entity: Entity) {
         self.entity = entity
-        knownPlaces = FixedArray(repeating: nil, count: entity.layouts.count)
+        knownIndices = FixedArray(repeating: nil, count: entity.layouts.count)
         defaults = FixedArray(repeating: nil, count: entity.attributes.count)
         for attribute in entity.attributes {
             defaultBytes.append { writer in attribute.frozenDefault?.withSpan(writer.append(_:)) }
@@ -24,14 +24,14 @@ final class OldLayouts {
     }
 
     /// Where ``columns`` has the fields of a layout.
-    func places(of layout: UInt64) throws -> Range<Int> {
-        guard layout < knownPlaces.count else {
+    func indices(of layout: UInt64) throws -> Range<Int> {
+        guard layout < knownIndices.count else {
             throw VarveError.corrupt("a row of \(entity.name) names an unknown layout")
         }
-        if let places = knownPlaces[Int(layout)] { return places }
+        if let indices = knownIndices[Int(layout)] { return indices }
         let start: Int = columns.count
         columns += entity.layouts[Int(layout)].map { id in entity.attributes.firstIndex { $0.id == id } }
-        knownPlaces[Int(layout)] = start..<columns.count
+        knownIndices[Int(layout)] = start..<columns.count
         return start..<columns.count
     }
 }

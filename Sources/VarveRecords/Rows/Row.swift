@@ -66,8 +66,8 @@ package final class Row {
         } else {
             let old: OldLayouts = oldLayouts ?? makeOldLayouts()
             for column in fields.indices { fields[column] = old.defaults[column] }
-            for place in try old.places(of: layout) {
-                let column: Int? = old.columns[place]
+            for index in try old.indices(of: layout) {
+                let column: Int? = old.columns[index]
                 let field: ByteSpan? = try reader.field { if let column { setLargeValue($0, at: column) } }
                 if let column { fields[column] = field }
             }

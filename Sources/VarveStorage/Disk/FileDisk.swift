@@ -17,7 +17,7 @@ import Musl
 package struct FileDisk: Disk {
     package init() {}
 
-    package var nameLease: UInt64 { 500_000 }
+    package var nameLease: UInt64 { 100_000 }
 
     package func open(_ path: String, mode: OpenMode) throws -> (any DiskFile)? {
         let access: Int32 =

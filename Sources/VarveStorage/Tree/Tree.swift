@@ -66,7 +66,8 @@ extension Tree {
         fileprivate let root: Subtree?
 
         package static func == (left: Version, right: Version) -> Bool {
-            left.root?.node === right.root?.node && left.root?.pointer == right.root?.pointer
+            guard let root = left.root, let other = right.root else { return left.root == nil && right.root == nil }
+            return root.isIdentical(to: other)
         }
     }
 
@@ -77,6 +78,9 @@ extension Tree {
         fileprivate let file: StoreFile
         fileprivate let leaf: Node
         fileprivate let index: Int
+
+        /// Whether the value lies outside its leaf, and so is yet to be read.
+        package var isLarge: Bool { leaf.holdsChunks }
 
         /// Negative, zero or positive, as the entry's key sorts before, with or after `key`.
         package func compareKey(to key: ByteSpan) -> Int {

@@ -134,12 +134,32 @@ import VarveStorage
         }
     }
 
-    @Test func aSmallCacheGetsATableOfTheNewestRuns() throws {
+    @Test func aSmallCacheGetsATableOfTheRunsThatFit() throws {
         let finder = Finder(try makeLibrary(runs: [6000, 1000], cacheSize: 64 << 10).view)
         try finder.warmUp()
         let finds = try [1, 6000, 6001, 7000].map { try finder.find("\($0)") }
         #expect(finds.map { $0?.key } == [1, 6000, 6001, 7000].map(key))
         #expect(finds.map { $0?.row != nil } == [false, false, true, true])
+    }
+
+    /// No two books share a year here, so that index can stand in for a second unique one.
+    @Test func anIdleTableMakesRoomForAnother() throws {
+        var options = Store.Options()
+        options.cacheSize = 64 << 10
+        let library = try Library(options: options)
+        try library.save { for number in 1...2000 { try library.addBook("\(number)", year: number, to: $0) } }
+        let finder = Finder(try library.view)
+        try finder.warmUp()
+        #expect(try finder.find("7")?.row != nil)
+
+        let (years, value) = (try library.view.index(library.book.indexes[1], of: library.book), ByteWriter())
+        let field = ByteWriter()
+        try ValueType.int.encode(.int(7), to: field)
+        try field.span.array.withSpan { try ValueType.int.appendKey($0, to: value) }
+        let finds = try (0..<200).map { _ in try years.record(withUniqueValue: value.span) }
+        #expect(finds.allSatisfy { $0?.key == key(7) })
+        #expect(finds.firstIndex { $0?.row != nil } == 64 + 128)
+        #expect(try finder.find("7")?.row == nil)
     }
 
     @Test func sharesTakeAtMostHalfOfTheCacheUntilTheyAreFreed() throws {
