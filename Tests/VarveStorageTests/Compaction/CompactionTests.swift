@@ -21,6 +21,23 @@ import VarveStorage
         }
     }
 
+    @Test func measuringARetainedStateReadsLittleAndLeavesItOutOfTheCache() throws {
+        let disk = MemoryDisk()
+        let writer = try Store.open(path: "s", on: disk)
+        try writer.write { try $0.fill(0..<4000, length: 1000) }
+        try writer.write {
+            $0.retainBase(until: .distantFuture)
+            try $0.fill(0..<4000, length: 1000, byte: 8)
+        }
+        let store = try Store.open(path: "s", on: disk)
+        let reads = try (0..<3).map { _ throws -> Int in
+            let before = store.statistics.bytesRead
+            #expect(try store.usage().liveBytes > 8_000_000)
+            return store.statistics.bytesRead - before
+        }
+        #expect(reads[0] < 200_000 && reads[2] > reads[0] * 3 / 4)
+    }
+
     @Test(arguments: 0..<4) func commitsDuringACompactionAreCaughtUp(seed: Int) throws {
         let disk = SimulatedDisk()
         let (store, writer) = (
