@@ -91,10 +91,6 @@ struct Gallery {
     }
 }
 
-extension ModelContainer {
-    var firstStore: Store { core.stores[0].store! }
-}
-
 extension ModelContext {
     func photo(_ number: Int) throws -> Gallery.Photo {
         try #require(fetch(FetchDescriptor<Gallery.Photo>(predicate: #Predicate { $0.number == number })).first)

@@ -1,8 +1,8 @@
 import Foundation
 import TestSupport
 import Testing
-
-@testable import Varve
+import Varve
+import VarveStorage
 
 /// So many fetches by a unique value that its index gets a table.
 @Suite struct RepeatedLookupTests {
