@@ -26,7 +26,10 @@ struct Refresh {
         for entity in table.editor?.pending.deletes?.counts.keys.sorted() ?? [] { _ = table.registry(at: entity) }
         let registries: [Registry] = table.activeRegistries
         guard !registries.isEmpty else { return table.replaceView(with: newer) }
-        let summaries: [ChangeSummary]? = try Journal.summaries(after: table.view.counters.saves, in: newer)
+        // A context that only inserts has nothing that others' saves could change, however many those were.
+        let isConcerned: Bool = table.editor?.pending.deletes != nil || !registries.allSatisfy(\.isEmpty)
+        let summaries: [ChangeSummary]? =
+            isConcerned ? try Journal.summaries(after: table.view.counters.saves, in: newer) : []
         var refresh = Refresh(table, to: newer)
         refresh.concernsDeletes = summaries == nil
         for registry in registries {

@@ -48,6 +48,9 @@ final class Registry {
         return entries.isEmpty ? nil : numbering.number(of: key).flatMap { entries[$0].model }
     }
 
+    /// True only if it surely has no live object.
+    var isEmpty: Bool { entries.isEmpty && guests.isEmpty && transientObject == nil }
+
     var liveKeys: [RecordKey] {
         entries.indices.filter { entries[$0].model != nil }.map { numbering.keys[$0] }
             + (transientObject == nil ? [] : [transientKey]) + guestNumbering.keys
